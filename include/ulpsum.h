@@ -1,0 +1,112 @@
+// ulpsum: floating-point sums with the same bits on every CPU and GPU. Reference: docs/c.md.
+//
+// Every function may be called from many threads at once and after fork(). None prints, exits or
+// depends on the caller's rounding and flush modes.
+#ifndef ULPSUM_H
+#define ULPSUM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ULPSUM_VERSION "0.1.0"
+#define ULPSUM_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum { ULPSUM_DEFAULT, ULPSUM_F16, ULPSUM_BF16, ULPSUM_F32, ULPSUM_F64 } ulpsum_type;
+
+// A method is an order of additions. docs/methods.md states each order and its error bound.
+typedef enum {
+  ULPSUM_EXACT,
+  ULPSUM_SEQUENTIAL,
+  ULPSUM_PAIRWISE,
+  ULPSUM_KAHAN,
+  ULPSUM_SUM2,
+  ULPSUM_TREE,
+  ULPSUM_SHUFFLE,
+  ULPSUM_ATOMIC
+} ulpsum_method;
+
+typedef enum {
+  ULPSUM_OK,
+  ULPSUM_NULL_POINTER,
+  ULPSUM_BAD_TYPE,
+  ULPSUM_BAD_METHOD,
+  ULPSUM_BAD_ACCUMULATOR,
+  ULPSUM_BAD_THREADS,
+  ULPSUM_BAD_TREE_SHAPE,
+  ULPSUM_BAD_VECTOR,
+  ULPSUM_BAD_AXES,
+  ULPSUM_EXACT_ONLY,
+  ULPSUM_TOO_LONG,
+  ULPSUM_NO_MEMORY,
+  ULPSUM_NO_DEVICE,
+  ULPSUM_WRONG_DEVICE,
+  ULPSUM_MISALIGNED,
+  ULPSUM_CUDA_FAILED,
+  ULPSUM_MPI_FAILED
+} ulpsum_status;
+
+// A zero field, or a null pointer for the whole struct, means the default.
+typedef struct {
+  ulpsum_method method;    // ULPSUM_EXACT
+  ulpsum_type accumulator; // f32, or f64 for f64 input
+  ulpsum_type result;      // the accumulator's type
+  int threads;             // CPU threads at most: OpenMP's setting. It never changes the bits
+  int tree_blocks;         // for ULPSUM_TREE, 1 to 65536: 1024
+  int tree_threads;        // for ULPSUM_TREE, a power of two up to 1024: 256
+} ulpsum_options;
+
+// The correctly rounded sum. A null x with n > 0 gives NaN.
+ULPSUM_API double ulpsum_f64(const double *x, size_t n);
+ULPSUM_API float ulpsum_f32(const float *x, size_t n);
+
+// Sums n values of `type` and writes one value of ulpsum_result_type(type, options) to `result`.
+ULPSUM_API ulpsum_status ulpsum_sum(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,
+                                    void *result);
+
+// The type that a call writes, or ULPSUM_DEFAULT if the arguments are not valid.
+ULPSUM_API ulpsum_type ulpsum_result_type(ulpsum_type type, const ulpsum_options *options);
+
+// A bound on |result - true sum| for n values whose sum is `sum` and whose absolute values sum to
+// `magnitude`, provided nothing overflows. NaN if the arguments are not valid.
+ULPSUM_API double ulpsum_error_bound(size_t n, ulpsum_type type, const ulpsum_options *options, double sum,
+                                     double magnitude);
+
+// Names are null past the last method or type, so a loop can list them.
+ULPSUM_API const char *ulpsum_method_name(ulpsum_method method);
+ULPSUM_API const char *ulpsum_type_name(ulpsum_type type);
+ULPSUM_API const char *ulpsum_status_message(ulpsum_status status);
+
+// The instruction set in use: "avx512", "avx2" or "baseline" (SSE2 or Neon).
+ULPSUM_API const char *ulpsum_instruction_set(void);
+
+// An exact running sum of values of any types. All zero bytes is the empty sum. The fields are
+// private; to store or send one, export it.
+#define ULPSUM_DIGITS 68
+typedef struct {
+  uint64_t count;
+  uint32_t seen, load;
+  int64_t digit[ULPSUM_DIGITS];
+} ulpsum_accumulator;
+
+ULPSUM_API ulpsum_status ulpsum_add(ulpsum_accumulator *total, const void *x, size_t n, ulpsum_type type,
+                                    const ulpsum_options *options);
+ULPSUM_API void ulpsum_add_value(ulpsum_accumulator *total, double x);
+ULPSUM_API void ulpsum_merge(ulpsum_accumulator *total, const ulpsum_accumulator *other);
+ULPSUM_API uint64_t ulpsum_count(const ulpsum_accumulator *total);
+ULPSUM_API ulpsum_status ulpsum_round(const ulpsum_accumulator *total, ulpsum_type type, void *result);
+
+// Adding exported vectors element by element merges their accumulators. Up to ULPSUM_VECTOR_ADDS
+// may be added before the result must be imported. docs/vector.md has the format.
+#define ULPSUM_VECTOR_LENGTH 75
+#define ULPSUM_VECTOR_ADDS (1 << 30)
+ULPSUM_API void ulpsum_export(const ulpsum_accumulator *total, int64_t vector[ULPSUM_VECTOR_LENGTH]);
+ULPSUM_API ulpsum_status ulpsum_import(ulpsum_accumulator *total, const int64_t vector[ULPSUM_VECTOR_LENGTH]);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,47 @@
+// ulpsum on NVIDIA GPUs (sm_75 and later), with the same bits as ulpsum.h. Reference: docs/c.md.
+//
+// Data, results, accumulators and vectors are in device memory. Calls only queue work on the stream:
+// they do not allocate or synchronise, and a CUDA graph can capture them.
+#ifndef ULPSUM_CUDA_H
+#define ULPSUM_CUDA_H
+
+#include "ulpsum.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct CUstream_st *ulpsum_stream; // cudaStream_t
+
+// Scratch memory for one stream at a time, on the device that was current when it was created.
+// Each call leaves it ready for the next.
+typedef struct ulpsum_workspace ulpsum_workspace;
+ULPSUM_API ulpsum_status ulpsum_cuda_create(ulpsum_workspace **workspace);
+ULPSUM_API void ulpsum_cuda_destroy(ulpsum_workspace *workspace);
+
+// CUDA's own words for the last failure that a call on this thread reported.
+ULPSUM_API const char *ulpsum_cuda_last_error(void);
+
+ULPSUM_API ulpsum_status ulpsum_cuda_sum(const void *x, size_t n, ulpsum_type type,
+                                         const ulpsum_options *options, void *result,
+                                         ulpsum_workspace *workspace, ulpsum_stream stream);
+
+// The exact accumulator. cudaMemset to zero empties it, and cudaMemcpy moves it to or from the host.
+ULPSUM_API ulpsum_status ulpsum_cuda_add(ulpsum_accumulator *total, const void *x, size_t n, ulpsum_type type,
+                                         ulpsum_workspace *workspace, ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_merge(ulpsum_accumulator *total, const ulpsum_accumulator *other,
+                                           ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_round(const ulpsum_accumulator *total, ulpsum_type type, void *result,
+                                           ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_export(const ulpsum_accumulator *total, int64_t *vector,
+                                            ulpsum_stream stream);
+
+// A malformed vector turns `total` into NaN, so that it cannot pass for a sum. `verdict`, in device
+// memory, receives ULPSUM_OK or ULPSUM_BAD_VECTOR unless it is null.
+ULPSUM_API ulpsum_status ulpsum_cuda_import(ulpsum_accumulator *total, const int64_t *vector,
+                                            ulpsum_status *verdict, ulpsum_stream stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
