@@ -1,0 +1,47 @@
+# The whole build. It writes only to build/, and `make bench` to results/. `make help` lists the targets.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+include mk/config.mk
+include mk/deps.mk
+
+# What is built depends on what is installed, so goals that follow `deps` get a fresh look.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: after-deps $(LATER_GOALS)
+$(LATER_GOALS): after-deps ; @:
+after-deps: deps
+	@$(MAKE) $(LATER_GOALS)
+else
+
+include mk/libraries.mk
+include mk/programs.mk
+include mk/bench.mk
+include mk/tests.mk
+include mk/lint.mk
+include mk/install.mk
+
+.PHONY: all clean help
+all: libraries
+
+clean:
+	rm -rf $(BUILD)
+
+help:
+	@echo 'make            the libraries and the ulpsum command, in $(BUILD)/'
+	@echo 'make deps       install the Debian or Ubuntu packages that the targets below need'
+	@echo 'make bench      measure and plot, into results/local/ (options: docs/benchmark.md)'
+	@echo 'make plots      redraw the plots from the CSV files'
+	@echo 'make test       run the tests; make sanitize runs them under the sanitizers'
+	@echo 'make examples   run the examples'
+	@echo 'make lint       check format and lint; make format mends the format'
+	@echo 'make install    install under PREFIX ($(PREFIX)), staged in DESTDIR if given'
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+endif

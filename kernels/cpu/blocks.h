@@ -1,0 +1,70 @@
+// Chooses, block by block, the cheapest way to add values exactly: folds, bins or one at a time.
+#pragma once
+
+#include "kernels/cpu/bins.h"
+
+enum { MIN_FOLDED_VALUES = 12 };
+
+INLINE void add_one_by_one(tally *total, const void *x, size_t n, ulpsum_type t) {
+  const digits sum = total->sum;
+  unsigned seen = 0;
+  for (size_t i = 0; i < n; i++)
+    seen |= deposit_value(sum, load_bits(x, i, t), t);
+  total->seen |= seen;
+}
+
+INLINE void classify_block(tally *total, const void *x, size_t n, ulpsum_type t) {
+  unsigned seen = 0;
+  for (size_t i = 0; i < n; i++)
+    seen |= classify(load_bits(x, i, t), t);
+  total->seen |= seen;
+}
+
+INLINE void fold_block_with(digits total, block b, ulpsum_type t, int folds, int unit) {
+#define FOLD_CASE(k)                                                                                         \
+  if ((k) <= MAX_FOLDS && folds == (k))                                                                      \
+    fold_block(total, b, t, MIN(k, MAX_FOLDS), unit);
+  FOLD_CASE(1) FOLD_CASE(2) FOLD_CASE(3) FOLD_CASE(4) FOLD_CASE(5) FOLD_CASE(6) FOLD_CASE(7) FOLD_CASE(8)
+}
+
+// Returns whether it measured the next block. `table` is null if the whole run is too short for bins.
+INLINE bool add_block(tally *total, bins *table, block b, range r, ulpsum_type t) {
+  if (r.nonfinite || r.all_zero) {
+    if (!(total->seen & (r.nonfinite ? SEEN_NAN : SEEN_PLUS))) // or nothing more can be learned
+      classify_block(total, b.x, b.n, t);
+    return false;
+  }
+  total->seen |= SEEN_PLUS;
+
+  int folds = 1;
+  while (folds <= MAX_FOLDS && last_unit(r.top, folds) > r.low)
+    folds++;
+  // Three folds still keep up with memory on doubles, and spare ill-conditioned data a second pass.
+  if (total->rough_folds && folds >= 2 * total->rough_folds && folds_reach(r.top)) {
+    folds = total->rough_folds;
+    total->slack.mantissa += (int64_t)b.n; // each value moves by half a unit at most
+    total->slack.exponent = MAX(total->slack.exponent, last_unit(r.top, folds) - 1);
+  }
+  const bool foldable = folds <= MAX_FOLDS && folds_reach(r.top);
+  if (foldable)
+    fold_block_with(total->sum, b, t, folds, last_unit(r.top, folds));
+  else if (table)
+    bin_block(table, total->sum, b, t, r);
+  else
+    add_one_by_one(total, b.x, b.n, t);
+  return b.next && (foldable || table);
+}
+
+INLINE void add_blocks(tally *total, bins *table, const void *x, size_t n, bool far, ulpsum_type t) {
+  extremes e = no_extremes();
+  bool measured = false;
+  for (; n >= MIN_FOLDED_VALUES; x = offset_by(x, MIN(n, BLOCK), t), n -= MIN(n, BLOCK)) {
+    double padded[GROUP];
+    block b = {
+        x, NULL, MIN(n, BLOCK) / GROUP * GROUP, MIN(n, BLOCK), far, n >= (size_t)2 * BLOCK ? &e : NULL};
+    if (b.whole < b.n)
+      b.tail = pad(padded, GROUP, offset_by(x, b.whole, t), b.n - b.whole, t);
+    measured = add_block(total, table, b, range_of(measured ? e : measure(b, t), t), t);
+  }
+  add_one_by_one(total, x, n, t);
+}

@@ -1,0 +1,80 @@
+#include "kernels/cpu/exact.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+#include "kernels/cpu/threads.h"
+
+typedef struct {
+  tally *total;
+  const operands *in;
+  pthread_mutex_t lock;
+} exact_job;
+
+static tally empty_tally(digits sum, int rough_folds) {
+  size_t bytes = (size_t)sum.length * sizeof *sum.digit;
+  __asm__("" : "+r"(bytes)); // knowing the size, gcc would pick `rep stos`, which takes 25 ns to start
+  memset(sum.digit, 0, bytes);
+  return (tally){sum, 0, rough_folds, {0, INT_MIN}};
+}
+
+static void add_in_runs(tally *total, const operands *in, size_t begin, size_t end) {
+  for (; end - begin > MAX_KERNEL_VALUES; begin += MAX_KERNEL_VALUES) {
+    in->add(total, in, begin, begin + MAX_KERNEL_VALUES);
+    carry(total->sum);
+  }
+  in->add(total, in, begin, end);
+}
+
+static void add_alone(void *context, int part, size_t begin, size_t end) {
+  (void)part;
+  const exact_job *job = context;
+  add_in_runs(job->total, job->in, begin, end);
+}
+
+static void add_and_merge(void *context, int part, size_t begin, size_t end) {
+  (void)part;
+  exact_job *job = context;
+  tally *total = job->total;
+  int64_t digit[DOT_DIGITS];
+  tally mine = empty_tally((digits){digit, total->sum.length, total->sum.least}, total->rough_folds);
+  add_in_runs(&mine, job->in, begin, end);
+  carry(mine.sum);
+
+  pthread_mutex_lock(&job->lock);
+  for (int i = 0; i < mine.sum.length; i++)
+    total->sum.digit[i] += digit[i];
+  total->seen |= mine.seen;
+  total->slack.mantissa += mine.slack.mantissa;
+  total->slack.exponent = MAX(total->slack.exponent, mine.slack.exponent);
+  pthread_mutex_unlock(&job->lock);
+}
+
+void ulps_add_exactly(tally *total, const operands *in, int thread_limit) {
+  exact_job job = {total, in, PTHREAD_MUTEX_INITIALIZER};
+  const int threads = ulps_threads_for(in->n * type_bytes(in->type), thread_limit);
+  if (in->n)
+    ulps_in_parallel(threads, in->n, threads == 1 ? add_alone : add_and_merge, &job);
+}
+
+static uint64_t round_tally(const tally *total, size_t n, uint64_t divisor, ulpsum_type result) {
+  return round_total(total->sum, find_extent(total->sum), total->seen, n, divisor, result);
+}
+
+// Rounding is monotonic: if both ends of the interval that holds the sum round alike, so does the sum.
+// Only when they do not is the array read again, with every bit kept.
+uint64_t ulps_round_exactly(const operands *in, uint64_t divisor, const ulpsum_options *plan) {
+  int64_t digit[DOT_DIGITS];
+  const digits sum = in->products ? dot_digits(digit) : sum_digits(digit);
+  for (int rough_folds = plan->result == ULPSUM_F64 ? 2 : 1;; rough_folds = 0) {
+    tally total = empty_tally(sum, rough_folds);
+    ulps_add_exactly(&total, in, plan->threads);
+    if (!total.slack.mantissa)
+      return round_tally(&total, in->n, divisor, plan->result);
+    deposit(sum, -total.slack.mantissa, total.slack.exponent);
+    const uint64_t lower = round_tally(&total, in->n, divisor, plan->result);
+    deposit(sum, 2 * total.slack.mantissa, total.slack.exponent);
+    if (round_tally(&total, in->n, divisor, plan->result) == lower)
+      return lower;
+  }
+}

@@ -1,0 +1,36 @@
+// What each instruction set's build of the kernels offers, and the choice between them.
+#pragma once
+
+#include "algorithms/digits.h"
+
+// Sums n > 0 values by the plan's method, which is not exact, to the bits of one accumulator.
+// Call in default floating-point modes.
+typedef ulpsum_status ordered_kernel(const void *x, size_t n, ulpsum_type type, const ulpsum_options *plan,
+                                     uint64_t *bits);
+
+// Where the exact kernels put their work.
+typedef struct {
+  digits sum;
+  unsigned seen;
+  // If not 0, blocks whose values span too many bits may be cut to this many folds. The true sum is
+  // then within slack.mantissa * 2^slack.exponent of `sum`.
+  int rough_folds;
+  term slack;
+} tally;
+
+// Adds n <= MAX_KERNEL_VALUES values, with at most n deposits.
+// Call in default floating-point modes.
+enum { MAX_KERNEL_VALUES = 1 << 26 };
+typedef void exact_kernel(tally *total, const void *x, size_t n, ulpsum_type type);
+
+typedef struct {
+  const char *name;
+  ordered_kernel *ordered32, *ordered64;
+  exact_kernel *exact;
+} cpu_kernels;
+
+// The widest set that this processor runs, or the one that ULPSUM_ISA names if that runs too.
+const cpu_kernels *ulps_kernels(void);
+
+// For tests: switches to the index-th set that this processor runs. False past the last.
+bool ulps_use_kernels(size_t index);

@@ -1,0 +1,39 @@
+#include "kernels/cpu/threads.h"
+
+#include <omp.h>
+#include <pthread.h>
+
+#include "kernels/cpu/modes.h"
+
+enum { MIN_BYTES_PER_THREAD = 256 << 10 };
+
+// GNU OpenMP's pool does not survive fork(): a parallel region in the child would wait for ever.
+static bool in_forked_child;
+static void note_fork(void) { in_forked_child = true; }
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+
+int ulps_threads_for(size_t bytes, int limit) {
+  const size_t useful = bytes / MIN_BYTES_PER_THREAD;
+  if (useful < 2 || in_forked_child)
+    return 1;
+  const int allowed = limit ? limit : omp_get_max_threads();
+  return (int)MIN(useful, (size_t)MIN(allowed, MAX_THREADS));
+}
+
+static void run_part(int part, int parts, size_t count, range_work *work, void *context) {
+  const size_t each = count / (size_t)parts, extra = count % (size_t)parts, p = (size_t)part;
+  const size_t begin = p * each + MIN(p, extra);
+  const uint64_t modes = enter_default_modes();
+  work(context, part, begin, begin + each + (p < extra));
+  restore_modes(modes);
+}
+
+void ulps_in_parallel(int threads, size_t count, range_work *work, void *context) {
+  if (threads == 1) {
+    run_part(0, 1, count, work, context);
+    return;
+  }
+#pragma omp parallel for num_threads(threads) schedule(static)
+  for (int part = 0; part < threads; part++)
+    run_part(part, threads, count, work, context);
+}

@@ -1,0 +1,86 @@
+// Sums one tile in SIMD registers. Every lane of the result holds the tile's sum.
+// `far` asks for prefetching.
+#pragma once
+
+#include "kernels/cpu/simd.h"
+
+#include "algorithms/orders.h"
+#include "algorithms/partial.h"
+
+enum { ROW_VECTORS = ROW_BYTES / VECTOR_BYTES, LANES = ROW_VECTORS * WIDTH };
+
+// Constants once inlined, so no call goes through a pointer.
+typedef partial step_function(partial, real);
+typedef partial merge_function(partial, partial);
+
+INLINE partial empty_partial(void) { return make_partial(broadcast(-0.0f), broadcast(0)); }
+
+// Folds the second half of the lanes onto the first until one is left.
+INLINE partial fold_lanes(partial lane[ROW_VECTORS], merge_function *merge) {
+  UNROLL
+  for (int level = 1; level <= __builtin_ctz(ROW_VECTORS); level++) {
+    UNROLL
+    for (int v = 0; v < ROW_VECTORS >> level; v++)
+      lane[v] = merge(lane[v], lane[v + (ROW_VECTORS >> level)]);
+  }
+  partial p = lane[0];
+  UNROLL
+  for (int level = 1; level <= __builtin_ctz(WIDTH); level++)
+    p = merge(p, make_partial(swap_lanes(p.sum, WIDTH >> level), swap_lanes(p.excess, WIDTH >> level)));
+  return p;
+}
+
+// Each lane takes its rows in turn. Narrow registers cannot hold a whole row of partials, but spilling
+// some is cheaper than walking the tile more than once.
+INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, bool far, step_function *step,
+                            merge_function *merge) {
+  const size_t rows = n / LANES;
+  partial lane[ROW_VECTORS];
+  UNROLL
+  for (int v = 0; v < ROW_VECTORS; v++)
+    lane[v] = empty_partial();
+  for (size_t row = 0; row < rows; row++) {
+    if (far)
+      prefetch(offset_by(x, row * LANES, t), LANES * type_bytes(t));
+    UNROLL
+    for (int v = 0; v < ROW_VECTORS; v++)
+      lane[v] = step(lane[v], load(x, row * LANES + (size_t)v * WIDTH, t));
+  }
+  if (n % LANES) {
+    scalar padded[LANES];
+    pad(padded, LANES, offset_by(x, rows * LANES, t), n % LANES, t);
+    UNROLL
+    for (int v = 0; v < ROW_VECTORS; v++)
+      lane[v] = step(lane[v], load(padded, (size_t)v * WIDTH, t));
+  }
+  return fold_lanes(lane, merge);
+}
+
+// The rows too are folded in halves.
+INLINE partial folded_tile(const void *x, size_t n, ulpsum_type t, bool far) {
+  scalar padded[PAIRWISE_ROWS * LANES];
+  if (n < LENGTH(padded))
+    x = pad(padded, LENGTH(padded), x, n, t);
+  const size_t share = (size_t)PAIRWISE_ROWS * WIDTH * type_bytes(t);
+  partial lane[ROW_VECTORS];
+  UNROLL
+  for (int v = 0; v < ROW_VECTORS; v++) {
+    if (far)
+      prefetch((const char *)x + (size_t)v * share, share);
+    real row[PAIRWISE_ROWS];
+    UNROLL
+    for (int r = 0; r < PAIRWISE_ROWS; r++)
+      row[r] = load(x, (size_t)r * LANES + (size_t)v * WIDTH, t);
+    UNROLL
+    for (int level = 1; level <= __builtin_ctz(PAIRWISE_ROWS); level++) {
+      UNROLL
+      for (int r = 0; r < PAIRWISE_ROWS >> level; r++)
+        row[r] += row[r + (PAIRWISE_ROWS >> level)];
+    }
+    lane[v] = make_partial(row[0], broadcast(0));
+  }
+  return fold_lanes(lane, plain_merge);
+}
+
+// Runs `call` with TYPE set to t, for the types that this accumulator holds.
+#define WITH_INPUT(t, ...) WITH_TYPE(t, if (type_holds(ACCUMULATOR, TYPE)) __VA_ARGS__)

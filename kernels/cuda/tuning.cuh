@@ -1,0 +1,24 @@
+// Launch shapes, measured on an H100. None of them changes a result.
+#pragma once
+
+constexpr int WARP = 32;
+
+// Tiled methods: a warp takes a tile, with this many rows in flight. Blocks take more tiles each
+// rather than outnumber TILED_BLOCKS.
+constexpr int TILED_WARPS = 8;
+constexpr int TILED_ROWS_IN_FLIGHT = 8;
+constexpr int TILED_BLOCKS = 8192;
+
+constexpr int SEQUENTIAL_THREADS = 256;
+constexpr int SEQUENTIAL_STAGE = 2048; // values
+
+// Exact: each thread adds EXACT_LOADS 16-byte loads while as many more are in flight.
+constexpr int EXACT_THREADS = 512;
+constexpr int EXACT_LOADS = 2;
+constexpr int EXACT_BLOCKS_PER_SM = 3;
+// An SM of sm_75 holds only 1024 threads.
+#if __CUDA_ARCH__ == 750
+#define EXACT_BOUNDS __launch_bounds__(EXACT_THREADS)
+#else
+#define EXACT_BOUNDS __launch_bounds__(EXACT_THREADS, EXACT_BLOCKS_PER_SM)
+#endif

@@ -1,0 +1,80 @@
+// The workspace, and how kernels are launched.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "algorithms/digits.h"
+#include "kernels/cuda/tuning.cuh"
+#include "ulpsum_cuda.h"
+
+constexpr size_t MAX_VALUES = size_t(1) << 36;
+constexpr int MAX_PARTIALS = 1 << 17;
+constexpr int MAX_ROWS = 288; // of the exact kernel's totals
+
+// In device memory. Between calls the first three fields are as they were created.
+struct Scratch {
+  unsigned ticket;
+  float atomic32;
+  double atomic64;
+  unsigned long long row_total[MAX_ROWS]; // zero between calls
+  double2 partials[MAX_PARTIALS];
+};
+
+struct ulpsum_workspace {
+  Scratch *scratch;
+  int device, multiprocessors, threads_per_multiprocessor;
+  bool overlaps_launches;
+};
+
+// One call's arguments, checked.
+struct Call {
+  const void *x;
+  size_t n;
+  ulpsum_type type;
+  ulpsum_options plan;
+  void *result;
+  const ulpsum_workspace *workspace;
+  cudaStream_t stream;
+};
+
+// Records the error for ulpsum_cuda_last_error.
+ulpsum_status ulps_cuda_status(cudaError_t error);
+
+// Every kernel calls this before it touches global memory. From sm_90 a kernel may start while the one
+// before it still runs (programmatic dependent launch), which hides most of the gap between them.
+__device__ inline void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+template <class... Parameters, class... Arguments>
+ulpsum_status launch(const Call &call, void (*kernel)(Parameters...), dim3 blocks, int threads,
+                     Arguments... arguments) {
+  cudaLaunchAttribute overlap = {};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const bool overlaps = call.workspace && call.workspace->overlaps_launches;
+  const cudaLaunchConfig_t config = {blocks, dim3(threads), 0, call.stream, &overlap, overlaps};
+  return ulps_cuda_status(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+// True, in all its threads, for the last of `blocks` to get here. That block sees all that the others
+// wrote before they got here, and the ticket is zero again.
+__device__ inline bool is_last_block(unsigned *ticket, unsigned blocks) {
+  __syncthreads();
+  unsigned drawn = 0;
+  if (threadIdx.x == 0)
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(drawn)
+                 : "l"(__cvta_generic_to_global(ticket)), "r"(blocks - 1)
+                 : "memory");
+  return __syncthreads_or(threadIdx.x == 0 && drawn == blocks - 1);
+}
+
+// The kernels' entries. The first two take every method but exact.
+ulpsum_status ulps_cuda_ordered32(const Call &call);
+ulpsum_status ulps_cuda_ordered64(const Call &call);
+// Adds to `total` if it is not null, and otherwise rounds the sum over `divisor` to call.result.
+ulpsum_status ulps_cuda_exact(const Call &call, uint64_t divisor, ulpsum_accumulator *total);

@@ -1,0 +1,44 @@
+# make bench and make plots. docs/benchmark.md lists the options.
+
+NAME = local
+# A newer CCCL than the toolkit's, for cub-reproducible: the folder that holds cub/.
+CCCL =
+OPENBLAS_CFLAGS = $(shell pkg-config --cflags openblas 2>/dev/null)
+OPENBLAS_LIBS = -lopenblas
+
+BENCH_OBJECTS := $(call objects,$(filter-out bench/read.c,$(wildcard bench/*.c))) \
+  $(call variants,bench/read.c,$(ISAS),64) $(if $(NVCC),$(call objects,bench/peers_cuda.cu))
+$(BENCH_OBJECTS): | $(call need,libmpfr-dev libopenblas-openmp-dev)
+$(call objects,bench/peers.c): private EXTRA = $(CUDA_CFLAGS) $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS))
+$(call objects,bench/peers_cuda.cu): private EXTRA = $(if $(CCCL),-I$(CCCL))
+$(call objects,bench/peers_cuda.cu): $(BUILD)/cccl
+$(call objects,bench/results.c): $(BUILD)/include/provenance.h
+
+$(BUILD)/cccl: always
+	$(call update,'$(CCCL)')
+$(BUILD)/include/provenance.h: always
+	$(call update,'#define COMMIT "$(or $(shell git describe --always --dirty 2>/dev/null),unknown)"' \
+	  '#define COMPILERS "$(shell $(CC) --version 2>/dev/null | head -n 1)$(if $(NVCC),; nvcc $(shell $(NVCC) --version | sed -n 's/.*, V//p'))"')
+
+$(BUILD)/ulpsum-bench: $(BENCH_OBJECTS) $(ANALYSIS)
+	$(call SAY,link) $(LINK) -lmpfr $(OPENBLAS_LIBS) $(ANALYSIS_LIBS)
+
+# $(call option,VARIABLE,--flag) passes the variable's text on as it is, if it is set.
+quoted = '$(subst ','\'',$(value $(1)))'
+option = $(if $(value $(1)),$(2)=$(call quoted,$(1)))
+switch = $(if $(filter-out 0 no false,$($(1))),$(2))
+RESULTS = results/$(call quoted,NAME)
+
+.PHONY: bench plots
+bench: $(BUILD)/ulpsum-bench
+	@$< --out=$(RESULTS) $(call switch,QUICK,--quick) $(call switch,FULL,--full) \
+	  $(call option,METHODS,--methods) $(call option,TYPES,--types) $(call option,DATA,--data) \
+	  $(call option,ACCUMULATORS,--accumulators) $(call option,SIZES,--sizes) \
+	  $(call option,THREADS,--threads) $(call option,DEVICE,--device) --no-table
+	@if $(PROBE_gnuplot-nox); then plots/draw $(RESULTS); \
+	 else echo "The package gnuplot-nox is missing, so there are no plots. 'make deps plots' draws them."; fi
+	@sed -n '/^## Which method/,/^## Plots/{/^## /!p}' $(RESULTS)/README.md
+
+plots:
+	@$(PROBE_gnuplot-nox) || { echo "The package gnuplot-nox is missing. 'make deps' installs it." >&2; exit 1; }
+	@plots/draw $(RESULTS)

@@ -1,0 +1,71 @@
+# Compilers and flags. Override any of the first group on the command line; NVCC= or MPICC= leaves
+# that part out.
+
+BUILD = build
+PREFIX = /usr/local
+CFLAGS ?= -O3 -g
+NVCC := $(shell command -v nvcc || command -v /usr/local/cuda/bin/nvcc)
+MPICC := $(shell command -v mpicc)
+PYTHON = python3
+# Machine code for each of these, and PTX for the last, which newer cards compile on first use.
+CUDA_ARCHS = 75 80 90
+# Runs the tests of a cross build, for example EMULATOR=qemu-aarch64.
+EMULATOR =
+
+VERSION := $(shell sed -n 's/.*ULPSUM_VERSION "\(.*\)"/\1/p' include/ulpsum.h)
+ABI := 0
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
+INCLUDES := -I. -Iinclude -I$(BUILD)/include
+# Contraction would fuse a*b + c on some machines and not on others.
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -fopenmp $(WARNINGS) $(INCLUDES)
+COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(BASE_CFLAGS) -fPIC -fvisibility=hidden $(EXTRA) -MMD -MP -c $< -o $@
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -o $@ $(filter %.o,$^) $(filter %.a,$^)
+
+ISAS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c -mbmi2
+ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+
+ifneq ($(NVCC),)
+CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+CUDA_CFLAGS := -DULPSUM_CUDA $(if $(filter-out /usr,$(CUDA_ROOT)),-isystem $(CUDA_ROOT)/include)
+# The static runtime finds the driver at run time, so a CUDA build also runs where there is none.
+CUDA_LIBS := -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -lstdc++ -ldl -lrt -lpthread
+NVCC_FLAGS := -O3 -std=c++17 --fmad=false -Xcompiler -fPIC,-fvisibility=hidden,-ffp-contract=off \
+  $(if $(WERROR),-Werror all-warnings) $(INCLUDES) \
+  $(foreach a,$(CUDA_ARCHS),-gencode arch=compute_$(a),code=sm_$(a)) \
+  -gencode arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS))
+endif
+COMPILE_CUDA = $(NVCC) $(NVCC_FLAGS) $(EXTRA) -MMD -MP -c $< -o $@
+
+# One short line a step, or the whole command with V=1.
+SAY = $(if $(V),,@echo '  $(1) $(patsubst $(BUILD)/%,%,$@)';) mkdir -p $(@D);
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
+
+# Objects are rebuilt when the settings change. The list of compensated methods is the folder itself.
+SETTINGS := $(BUILD)/settings $(BUILD)/include/steps.h
+update = @mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) > $@
+.PHONY: always
+$(BUILD)/settings: always
+	$(call update,'$(CC) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(CUDA_ARCHS) $(MPICC)')
+$(BUILD)/include/steps.h: always
+	$(call update,$(patsubst %,'#include "%"',$(sort $(wildcard algorithms/steps/*.h))))
+
+$(BUILD)/obj/%.o: %.c $(SETTINGS) | $(BUILD)/have/gcc
+	$(call SAY,cc) $(COMPILE)
+$(BUILD)/obj/%.o: %.cpp $(SETTINGS)
+	$(call SAY,c++) $(CXX) $(CPPFLAGS) $(CFLAGS) -std=c++17 $(WARNINGS) $(INCLUDES) -fno-exceptions -MMD -MP -c $< -o $@
+$(BUILD)/obj/%.o: %.cu $(SETTINGS)
+	$(call SAY,nvcc) $(COMPILE_CUDA)
+
+# name.ISA.BITS.o is name.c for one instruction set and accumulator; name.cuda.BITS.o likewise.
+define variant_rules
+$(BUILD)/obj/%.$(1).$(2).o: %.c $(SETTINGS) | $(BUILD)/have/gcc
+	$$(call SAY,cc) $$(COMPILE) $(ISA_FLAGS_$(1)) -DISA=$(1) -DACCUMULATOR_BITS=$(2)
+endef
+$(foreach isa,$(ISAS),$(foreach bits,32 64,$(eval $(call variant_rules,$(isa),$(bits)))))
+$(BUILD)/obj/%.cuda.32.o: %.cu $(SETTINGS)
+	$(call SAY,nvcc) $(COMPILE_CUDA) -DACCUMULATOR_BITS=32
+$(BUILD)/obj/%.cuda.64.o: %.cu $(SETTINGS)
+	$(call SAY,nvcc) $(COMPILE_CUDA) -DACCUMULATOR_BITS=64
+variants = $(foreach s,$(basename $(1)),$(foreach t,$(2),$(foreach b,$(3),$(BUILD)/obj/$(s).$(t).$(b).o)))

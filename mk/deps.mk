@@ -1,0 +1,32 @@
+# Packages. A target that needs one has $(call need,PACKAGE) as an order-only prerequisite, which
+# stops with the package's name if its probe fails.
+
+has_header = echo '\#include <$(1)>' | $(CC) $(CPPFLAGS) $(2) -E -x c - >/dev/null
+PROBE_gcc = $(CC) --version >/dev/null
+PROBE_libmpfr-dev = $(call has_header,mpfr.h)
+PROBE_librandom123-dev = $(call has_header,Random123/philox.h)
+PROBE_libopenblas-openmp-dev = $(call has_header,cblas.h,$(OPENBLAS_CFLAGS))
+PROBE_libcmocka-dev = $(call has_header,cmocka.h)
+PROBE_gnuplot-nox = command -v gnuplot >/dev/null
+PROBE_python3-venv = $(PYTHON) -c 'import ensurepip'
+PROBE_pkg-config = command -v pkg-config >/dev/null
+
+# An MPI that is already there, Open MPI or MPICH, is left alone.
+PACKAGES = $(sort $(patsubst PROBE_%,%,$(filter PROBE_%,$(.VARIABLES)))) g++ libc6-dev \
+  $(if $(MPICC),,libopenmpi-dev openmpi-bin)
+
+need = $(addprefix $(BUILD)/have/,$(1))
+$(BUILD)/have/%:
+	@{ $(PROBE_$*); } 2>/dev/null || { echo "The package $* is missing. 'make deps' installs it." >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+define install_packages
+@command -v apt-get >/dev/null || { echo "Without apt, install the equivalents of: $(1)" >&2; exit 1; }
+@missing=$$(for p in $(1); do dpkg-query -W -f '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
+  [ -z "$$missing" ] || { echo Installing $$missing; $(APT) update && $(APT) install -y --no-install-recommends $$missing; }
+endef
+
+.PHONY: deps
+deps:
+	$(call install_packages,$(PACKAGES))

@@ -1,0 +1,25 @@
+# make install, with PREFIX and DESTDIR.
+
+LIBDIR = $(PREFIX)/lib
+
+PC_ulpsum = 'Description: Exact and reproducible floating-point sums' 'Libs.private: -fopenmp -lm'
+PC_ulpsum_cuda = 'Description: ulpsum on NVIDIA GPUs' 'Requires: ulpsum' 'Libs.private: $(CUDA_LIBS)'
+PC_ulpsum_mpi = 'Description: ulpsum over MPI; compile with mpicc' 'Requires: ulpsum'
+
+define install_library
+install -m 644 include/$(1).h '$(DESTDIR)$(PREFIX)/include'
+install -m 644 $(BUILD)/lib$(1).a '$(DESTDIR)$(LIBDIR)'
+install -m 755 $(BUILD)/lib$(1).so.$(VERSION) '$(DESTDIR)$(LIBDIR)'
+ln -sf lib$(1).so.$(VERSION) '$(DESTDIR)$(LIBDIR)/lib$(1).so.$(ABI)'
+ln -sf lib$(1).so.$(ABI) '$(DESTDIR)$(LIBDIR)/lib$(1).so'
+printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(patsubst $(PREFIX)/%,$${prefix}/%,$(LIBDIR))' '' 'Name: $(1)' \
+  'Version: $(VERSION)' $(PC_$(1)) 'Cflags: -I$${prefix}/include' 'Libs: -L$${libdir} -l$(1)' \
+  > '$(DESTDIR)$(LIBDIR)/pkgconfig/$(1).pc'
+
+endef
+
+.PHONY: install
+install: all
+	install -d '$(DESTDIR)$(PREFIX)/include' '$(DESTDIR)$(LIBDIR)/pkgconfig'
+	$(foreach l,$(LIBRARIES),$(call install_library,$(l)))
+	$(if $(DESTDIR),,@[ "$$(id -u)" != 0 ] || ldconfig)

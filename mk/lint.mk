@@ -1,0 +1,32 @@
+# make lint checks, make format mends. Formatting differs between versions: clang-format 14 is the judge.
+# clang-tidy must be new enough to parse the CUDA toolkit.
+
+CLANG_FORMAT = clang-format-14
+CLANG_TIDY = clang-tidy-22
+
+CODE_FOLDERS := $(wildcard algorithms analysis bench cli examples files include kernels python tests)
+CODE := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
+TIDY_UNITS := $(filter %.c %.cpp $(if $(NVCC),%.cu),$(CODE))
+
+TIDY_FLAGS = $(INCLUDES) -D_GNU_SOURCE -DISA=avx2 -DACCUMULATOR_BITS=64 $(CUDA_CFLAGS) \
+  $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS) $(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
+TIDY_FLAGS.c = -std=gnu11 $(ISA_FLAGS_avx2) -idirafter $(shell $(CC) -print-file-name=include) \
+  '-D__malloc__(...)=__malloc__'
+TIDY_FLAGS.cpp = -std=c++17
+TIDY_FLAGS.cu = -std=c++17 -x cuda --cuda-host-only --cuda-path=$(CUDA_ROOT) -nocudalib \
+  -Wno-unknown-cuda-version -isystem $(CUDA_ROOT)/include/cccl
+
+.PHONY: lint format lint-deps $(TIDY_UNITS:%=tidy/%)
+lint-deps:
+	$(call install_packages,$(CLANG_FORMAT) $(CLANG_TIDY))
+
+$(TIDY_UNITS:%=tidy/%): tidy/%: $(SETTINGS) $(BUILD)/include/provenance.h
+	@out=$$($(CLANG_TIDY) --quiet $* -- $(TIDY_FLAGS) $(TIDY_FLAGS$(suffix $*)) 2>&1) || { echo "$$out"; exit 1; }
+
+lint: $(TIDY_UNITS:%=tidy/%) $(VENV)/.ci.installed
+	@$(CLANG_FORMAT) --dry-run --Werror $(CODE)
+	@$(VENV)/bin/ruff format --check --quiet && $(VENV)/bin/ruff check --quiet
+
+format: $(VENV)/.ci.installed
+	@$(CLANG_FORMAT) -i $(CODE)
+	@$(VENV)/bin/ruff check --fix-only --quiet && $(VENV)/bin/ruff format --quiet

@@ -1,0 +1,13 @@
+# What the benchmark, the command and the tests share.
+
+ANALYSIS_TYPED := $(wildcard analysis/*_typed.c)
+ANALYSIS_OBJECTS := $(call objects,$(filter-out $(ANALYSIS_TYPED),$(wildcard analysis/*.c))) \
+  $(call variants,$(ANALYSIS_TYPED),baseline,32 64)
+$(ANALYSIS_OBJECTS): private EXTRA = $(CUDA_CFLAGS)
+$(call objects,analysis/datasets.c): | $(call need,librandom123-dev)
+
+$(BUILD)/obj/analysis.a: $(ANALYSIS_OBJECTS)
+	$(call SAY,ar) rm -f $@; $(AR) rcs $@ $^
+
+ANALYSIS := $(BUILD)/obj/analysis.a $(STATIC_LIBRARIES)
+ANALYSIS_LIBS := $(CUDA_LIBS) -lm
