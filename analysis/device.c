@@ -1,0 +1,111 @@
+// The CPU as a device.
+#include "analysis/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "algorithms/formats.h"
+
+double wall_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+// The rest of the first line of a kernel's file that starts with `key`, or "".
+static const char *kernel_fact(const char *path, const char *key, char *line, int size) {
+  FILE *file = fopen(path, "r");
+  bool found = false;
+  while (file && !found && fgets(line, size, file))
+    found = !strncmp(line, key, strlen(key));
+  if (file)
+    fclose(file);
+  if (!found)
+    return "";
+  line[strcspn(line, "\n")] = 0;
+  return line + strlen(key) + strspn(line + strlen(key), " \t:");
+}
+
+static size_t kernel_number(const char *path, const char *key) {
+  char line[256];
+  const size_t number = strtoull(kernel_fact(path, key, line, sizeof line), NULL, 10);
+  return number ? number : SIZE_MAX / 1024;
+}
+
+// Linux grants more than it has and kills the process later, so ask first. A container has its own limit.
+static size_t cpu_free_bytes(void) {
+  const size_t machine = kernel_number("/proc/meminfo", "MemAvailable") * 1024;
+  const size_t container = kernel_number("/sys/fs/cgroup/memory.max", "");
+  return MIN(machine, container);
+}
+
+static void *cpu_allocate(size_t bytes) {
+  enum { HUGE_PAGE = 2 << 20 };
+  void *memory;
+  if (posix_memalign(&memory, bytes < HUGE_PAGE ? 64 : HUGE_PAGE, MAX(bytes, 1)))
+    return NULL;
+  if (bytes >= HUGE_PAGE)
+    madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
+static ulpsum_status cpu_run(device *cpu, const task *t) {
+  (void)cpu;
+  return ulpsum_sum(t->x, t->n, t->type, &t->options, t->result);
+}
+
+static ulpsum_status cpu_copy(device *cpu, void *to, const void *from, size_t bytes) {
+  (void)cpu;
+  memcpy(to, from, bytes);
+  return ULPSUM_OK;
+}
+
+static double started;
+
+static void cpu_start(device *cpu, bool cold) {
+  (void)cpu, (void)cold;
+  started = wall_seconds();
+}
+
+static ulpsum_status cpu_stop(device *cpu, double *seconds) {
+  (void)cpu;
+  *seconds = wall_seconds() - started;
+  return ULPSUM_OK;
+}
+
+device *cpu_device(void) {
+  static device cpu = {.name = "cpu",
+                       .run = cpu_run,
+                       .free_bytes = cpu_free_bytes,
+                       .allocate = cpu_allocate,
+                       .release = free,
+                       .copy = cpu_copy,
+                       .start = cpu_start,
+                       .stop = cpu_stop};
+  if (!cpu.model[0]) {
+    char line[200];
+    const char *model = kernel_fact("/proc/cpuinfo", "model name", line, sizeof line);
+    snprintf(cpu.model, sizeof cpu.model, "%s (%s)", *model ? model : "CPU", ulpsum_instruction_set());
+  }
+  return &cpu;
+}
+
+ulpsum_status run_from_host(device *on, const task *work) {
+  if (!on->is_gpu)
+    return on->run(on, work);
+  const size_t bytes = work->n * type_bytes(work->type);
+  const size_t result_bytes = type_bytes(ulpsum_result_type(work->type, &work->options));
+  void *x = on->allocate(bytes), *result = on->allocate(result_bytes);
+  task moved = *work;
+  moved.x = x, moved.result = result;
+  ulpsum_status status = x && result ? on->copy(on, x, work->x, bytes) : ULPSUM_NO_MEMORY;
+  if (!status)
+    status = on->run(on, &moved);
+  if (!status)
+    status = on->copy(on, work->result, result, result_bytes);
+  on->release(x);
+  on->release(result);
+  return status;
+}

@@ -1,0 +1,46 @@
+// The CPU and the GPU behind one small interface, for code that runs and times sums on both.
+#pragma once
+
+#include <stdbool.h>
+
+#include "ulpsum_cuda.h"
+
+// One call of the library. Its pointers are in the memory of the device that runs it.
+typedef struct {
+  const void *x;
+  size_t n;
+  ulpsum_type type;
+  ulpsum_options options;
+  void *result;
+} task;
+
+typedef struct device device;
+struct device {
+  const char *name; // "cpu" or "gpu"
+  char model[256];
+  bool is_gpu;
+  ulpsum_workspace *workspace;
+  ulpsum_stream stream;
+
+  ulpsum_status (*run)(device *, const task *);
+  size_t (*free_bytes)(void);
+  void *(*allocate)(size_t bytes);
+  void (*release)(void *memory);
+  // Copies in either direction, once earlier work is done, and waits.
+  ulpsum_status (*copy)(device *, void *to, const void *from, size_t bytes);
+  // Locks or unlocks host memory for faster copies, where that is possible.
+  void (*pin)(void *host, size_t bytes, bool pinned);
+  // A stopwatch around queued work. A cold start first empties the GPU's L2 cache.
+  void (*start)(device *, bool cold);
+  ulpsum_status (*stop)(device *, double *seconds);
+};
+
+device *cpu_device(void);
+
+// The process's one handle on the current GPU, or null with the reason in *why.
+device *gpu_device(const char **why);
+
+double wall_seconds(void);
+
+// Runs a task whose pointers are all in host memory, copying to and from the device as needed.
+ulpsum_status run_from_host(device *on, const task *work);

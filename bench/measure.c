@@ -1,0 +1,202 @@
+#include "bench/measure.h"
+
+#include <stdlib.h>
+
+#include "algorithms/formats.h"
+#include "bench/peers.h"
+#include "bench/progress.h"
+#include "bench/ranking.h"
+#include "bench/results.h"
+
+enum { REPEATED_RUNS = 100 };
+
+// The contenders on one device with one thread count.
+typedef struct {
+  course track;
+  int threads; // 0 on the GPU
+  size_t count;
+  contender all[MAX_CONTENDERS];
+  const peer *peer_of[MAX_CONTENDERS]; // null for the library's methods
+} field;
+
+static bool disqualified[MAX_CONTENDERS][ULPSUM_F64 + 1]; // by peer and type
+
+void must(ulpsum_status status, const char *doing) {
+  if (status)
+    give_up("%s: %s", doing, ulpsum_status_message(status));
+}
+
+static void enter(field *f, const char *name, const peer *p, ulpsum_options options) {
+  f->peer_of[f->count] = p;
+  f->all[f->count++] = (contender){.name = name, .run = p ? p->run : NULL, .options = options};
+}
+
+static bool has_answer(const field *f, size_t i) { return !f->peer_of[i] || !f->peer_of[i]->only_reads; }
+
+static double bound_of(const bench *b, const ulpsum_options *options) {
+  return ulpsum_error_bound(b->n, b->type, options, reference_round(&b->truth, 1, ULPSUM_F64),
+                            b->truth.magnitude);
+}
+
+// A peer is held to the bound of any order. No bound holds where partial sums can overflow.
+static bool is_right(const bench *b, const contender *one) {
+  if (one->options.method == ULPSUM_EXACT)
+    return double_bits(one->answer) == double_bits(reference_round(&b->truth, 1, b->accumulator)) ||
+           (isnan(one->answer) && mpfr_nan_p(b->truth.sum));
+  return !(b->truth.magnitude < ldexp(1, type_bias(b->accumulator))) ||
+         reference_error(&b->truth, one->answer) <= bound_of(b, &one->options);
+}
+
+static bool peer_takes_part(const bench *b, const field *f, const peer *p, unsigned what) {
+  if (p->on_gpu != f->track.on->is_gpu || (!p->only_reads && !wants_method(b->s, p->name)))
+    return false;
+  if (p->only_reads)
+    return what & TIMES;
+  if (b->type != b->accumulator || b->n > INT32_MAX)
+    return false;
+  return !p->one_thread || (!(what & EXACT_ONLY) && (what & TIMES ? f->threads == 1 : b->n <= 1 << 24));
+}
+
+// Lists the contenders, runs each once and checks its answer.
+static void line_up(const bench *b, field *f, device *on, int threads, unsigned what) {
+  static uint64_t cpu_result;
+  const task work = {.x = on->is_gpu ? b->mirror : b->host,
+                     .n = b->n,
+                     .type = b->type,
+                     .result = on->is_gpu ? b->gpu_result : &cpu_result};
+  *f = (field){.track = {on, work, b->held, b->host, b->s->full}, .threads = threads};
+  if (threads)
+    peers_use_threads(threads);
+  ulpsum_options options = {.accumulator = b->accumulator, .threads = threads};
+  for (const char *name; (name = ulpsum_method_name(options.method)); options.method++) {
+    if (!wants_method(b->s, name) || (what & EXACT_ONLY && options.method != ULPSUM_EXACT))
+      continue;
+    enter(f, name, NULL, options);
+    contender *one = &f->all[f->count - 1];
+    must(first_call(&f->track, one), name);
+    if (!is_right(b, one))
+      give_up("bug: %s on the %s gave %a for %zu %s values of %s", name, on->name, one->answer, b->n,
+              ulpsum_type_name(b->type), b->data);
+  }
+  options.method = ULPSUM_SEQUENTIAL;
+  const peer *p;
+  for (size_t i = 0; (p = peer_at(i)); i++) {
+    if (disqualified[i][b->type] || !peer_takes_part(b, f, p, what))
+      continue;
+    enter(f, p->name, p, options);
+    contender *one = &f->all[f->count - 1];
+    must(first_call(&f->track, one), p->name);
+    if (p->only_reads || is_right(b, one))
+      continue;
+    progress_note("%s gave a wrong sum of %zu %s values (%s), so it is left out from here on.", p->name, b->n,
+                  ulpsum_type_name(b->type), b->data);
+    disqualified[i][b->type] = true;
+    f->count--;
+  }
+}
+
+static void record_key(result_file file, const bench *b, const field *f, size_t i) {
+  record(file, "%s,%s,%s,%s,%s,%zu,", f->track.on->name, f->all[i].name, ulpsum_type_name(b->type),
+         ulpsum_type_name(b->accumulator), b->data, b->n);
+}
+
+static standing *standing_of(const bench *b, const field *f, size_t i) {
+  return find_standing(f->track.on->name, f->all[i].name, !f->peer_of[i], b->type, b->accumulator, b->n);
+}
+
+static void record_errors(const bench *b, const field *f, unsigned what) {
+  for (size_t i = 0; i < f->count; i++) {
+    if (!has_answer(f, i))
+      continue;
+    const contender *one = &f->all[i];
+    const double ulps = reference_ulps(&b->truth, one->answer, b->accumulator);
+    record_key(ACCURACY_CSV, b, f, i);
+    record(ACCURACY_CSV, "%d,%a,%.4g,%.3g,", (int)b->seed, one->answer, ulps,
+           reference_relative(&b->truth, one->answer));
+    if (!f->peer_of[i])
+      record(ACCURACY_CSV, "%.4g", bound_of(b, &one->options) / reference_ulp(&b->truth, b->accumulator));
+    record(ACCURACY_CSV, ",%.3g\n", reference_condition(&b->truth));
+    if (what & RANKED)
+      standing_of(b, f, i)->worst_ulps = fmax(standing_of(b, f, i)->worst_ulps, ulps);
+  }
+}
+
+static void record_times(const bench *b, field *f, timing how, unsigned what) {
+  must(race(&f->track, how, f->all, f->count), "timing");
+  for (size_t i = 0; i < f->count; i++) {
+    const contender *one = &f->all[i];
+    const double gb_per_s = 1e-9 * (double)(b->n * type_bytes(b->type)) / one->seconds;
+    record_key(SPEED_CSV, b, f, i);
+    record(SPEED_CSV, "%s,%d,%.4g,%.3f,%d,%.4g\n", timing_name(how), f->threads, one->seconds, one->spread,
+           one->samples, gb_per_s);
+    if (what & RANKED && how == BATCH && (!f->threads || f->threads == b->s->threads) && has_answer(f, i))
+      standing_of(b, f, i)->gb_per_s = fmin(standing_of(b, f, i)->gb_per_s, gb_per_s);
+  }
+}
+
+static void record_repeats(const bench *b, field *f) {
+  for (size_t i = 0; i < f->count; i++) {
+    uint64_t seen[REPEATED_RUNS];
+    int answers = 0;
+    for (int run = 0; run < REPEATED_RUNS; run++) {
+      must(first_call(&f->track, &f->all[i]), f->all[i].name);
+      int k = 0;
+      for (seen[answers] = double_bits(f->all[i].answer); seen[k] != seen[answers];)
+        k++;
+      answers += k == answers;
+    }
+    record_key(REPEATS_CSV, b, f, i);
+    record(REPEATS_CSV, "%d,%d\n", REPEATED_RUNS, answers);
+  }
+}
+
+static void drop_slow_calls(field *f) {
+  size_t kept = 0;
+  for (size_t i = 0; i < f->count; i++)
+    if (f->all[i].first_seconds <= SLOW_CALL_SECONDS)
+      f->peer_of[kept] = f->peer_of[i], f->all[kept++] = f->all[i];
+  f->count = kept;
+}
+
+// The library's methods come first in each field, in the same order.
+static void compare_bits(const bench *b, const field *first, const field *f) {
+  for (size_t i = 0; i < MIN(f->count, first->count) && !f->peer_of[i]; i++)
+    if (f->all[i].options.method != ULPSUM_ATOMIC &&
+        double_bits(f->all[i].answer) != double_bits(first->all[i].answer))
+      give_up("bug: %s gave both %a and %a for %zu %s values of %s", f->all[i].name, f->all[i].answer,
+              first->all[i].answer, b->n, ulpsum_type_name(b->type), b->data);
+}
+
+void measure(bench *b, size_t n, unsigned what) {
+  b->n = n;
+  reference_sum(&b->truth, b->host, n, b->type);
+  field first = {0}, f;
+  const struct {
+    device *on;
+    int threads;
+    unsigned what;
+  } heats[] = {{b->s->use_cpu && b->s->threads > 1 ? cpu_device() : NULL, 1, what & (TIMES | EXACT_ONLY)},
+               {b->s->use_cpu ? cpu_device() : NULL, b->s->threads, what},
+               {b->gpu, 0, what}};
+  for (size_t h = 0; h < LENGTH(heats); h++) {
+    const unsigned wanted = heats[h].what;
+    if (!heats[h].on || !(wanted & (ERRORS | TIMES | REPEATS)) || progress_interrupted())
+      continue;
+    line_up(b, &f, heats[h].on, heats[h].threads, wanted);
+    if (!first.count)
+      first = f;
+    compare_bits(b, &first, &f);
+    if (wanted & ERRORS)
+      record_errors(b, &f, wanted);
+    if (wanted & REPEATS)
+      record_repeats(b, &f);
+    if (wanted & TIMES)
+      record_times(b, &f, BATCH, wanted);
+    if (wanted & TIMES && !(wanted & EXACT_ONLY) && heats[h].on->is_gpu) {
+      if (!b->s->full)
+        drop_slow_calls(&f);
+      record_times(b, &f, COLD, wanted);
+      record_times(b, &f, TRANSFER, wanted);
+    }
+  }
+}

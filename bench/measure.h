@@ -1,0 +1,33 @@
+// One point of the sweep: errors, times and repeats of every contender on the first n values of a buffer.
+#pragma once
+
+#include "bench/reference.h"
+#include "bench/settings.h"
+
+// The buffer, on the host and mirrored on the GPU, and what it holds now.
+typedef struct {
+  const settings *s;
+  device *gpu; // null if it takes no part
+  void *host, *mirror, *gpu_result;
+  size_t capacity; // bytes
+
+  ulpsum_type type, accumulator;
+  char data[DATASET_NAME_SIZE];
+  uint64_t seed;
+  size_t held, n;
+  reference truth; // of the first n
+} bench;
+
+enum {
+  ERRORS = 1,
+  TIMES = 2,
+  REPEATS = 4,
+  RANKED = 8,      // the figures count towards the closing table
+  EXACT_ONLY = 16, // only exact and the plain peers, and only back to back
+};
+
+// Checks every answer before it records anything about it.
+void measure(bench *b, size_t n, unsigned what);
+
+// Stops the run on a failure.
+void must(ulpsum_status status, const char *doing);

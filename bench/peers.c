@@ -1,0 +1,88 @@
+#include "bench/peers.h"
+
+#include <cblas.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "algorithms/formats.h"
+#include "analysis/loops.h"
+#include "kernels/cpu/threads.h"
+
+read_loop read_bytes_baseline, read_bytes_avx2, read_bytes_avx512;
+
+static read_loop *widest_read_loop(void) {
+#ifdef __x86_64__
+  if (!strcmp(ulpsum_instruction_set(), "avx512"))
+    return read_bytes_avx512;
+  if (!strcmp(ulpsum_instruction_set(), "avx2"))
+    return read_bytes_avx2;
+#endif
+  return read_bytes_baseline;
+}
+
+static read_loop *read_bytes;
+
+static void read_range(void *work, int part, size_t begin, size_t end) {
+  const task *t = work;
+  const size_t bytes = t->n * type_bytes(t->type);
+  const uint64_t digest = read_bytes((const char *)t->x + 64 * begin, MIN(64 * end, bytes) - 64 * begin);
+  if (part == 0)
+    *(uint32_t *)t->result = (uint32_t)digest;
+}
+
+static ulpsum_status cpu_read(device *cpu, const task *t) {
+  (void)cpu;
+  const size_t bytes = t->n * type_bytes(t->type);
+  if (!read_bytes)
+    read_bytes = widest_read_loop();
+  ulps_in_parallel(ulps_threads_for(bytes, t->options.threads), ceil_div(bytes, 64), read_range, (void *)t);
+  return ULPSUM_OK;
+}
+
+static ulpsum_status openblas_sum(device *cpu, const task *t) {
+  (void)cpu;
+  if (t->n > INT_MAX)
+    return ULPSUM_TOO_LONG;
+  if (t->type == ULPSUM_F64)
+    *(double *)t->result = cblas_dsum((blasint)t->n, t->x, 1);
+  else
+    *(float *)t->result = cblas_ssum((blasint)t->n, t->x, 1);
+  return ULPSUM_OK;
+}
+
+static ulpsum_status textbook_kahan(device *cpu, const task *t) {
+  (void)cpu;
+  store_value(t->result, 0, t->type, scalar_kahan(t->x, t->n, t->type));
+  return ULPSUM_OK;
+}
+
+const peer *peer_at(size_t index) {
+  static peer peers[6] = {{"read", cpu_read, .only_reads = true},
+                          {"openblas", openblas_sum, .one_thread = false},
+                          {"textbook-kahan", textbook_kahan, .one_thread = true}};
+#ifdef ULPSUM_CUDA
+  peers[3] = (peer){"read", gpu_read, .on_gpu = true, .only_reads = true};
+  peers[4] = (peer){"cub", cub_sum, .on_gpu = true};
+  peers[5] = (peer){"cub-reproducible", cub_reproducible, .on_gpu = true};
+#endif
+  return index < LENGTH(peers) && peers[index].run ? &peers[index] : NULL;
+}
+
+bool is_peer_name(const char *name) {
+  char item[64];
+  snprintf(item, sizeof item, " %s,", name);
+  return strcasestr(" " PEER_NAMES ",", item);
+}
+
+void peers_use_threads(int threads) { openblas_set_num_threads(threads); }
+
+const char *peers_versions(void) {
+  static char text[256];
+  const int length = snprintf(text, sizeof text, "%.200s", openblas_get_config());
+#ifdef ULPSUM_CUDA
+  snprintf(text + length, sizeof text - (size_t)length, "; CUB %d.%d", cub_version / 100000,
+           cub_version / 100 % 1000);
+#endif
+  (void)length;
+  return text;
+}

@@ -1,0 +1,34 @@
+// What the library is timed against.
+#pragma once
+
+#include "analysis/device.h"
+
+typedef ulpsum_status peer_run(device *, const task *);
+
+typedef struct {
+  const char *name;
+  peer_run *run;
+  bool on_gpu;
+  bool only_reads; // it has no answer, and takes any type; the others take f32 and f64
+  bool one_thread;
+} peer;
+
+// Whether or not this build has them all.
+#define PEER_NAMES "read, openblas, textbook-kahan, cub, cub-reproducible"
+bool is_peer_name(const char *name);
+
+// Null past the last.
+const peer *peer_at(size_t index);
+
+// Sets how many threads OpenBLAS uses. An OpenMP build of it sets the same number for all of OpenMP.
+void peers_use_threads(int threads);
+
+// The versions of the peers' libraries.
+const char *peers_versions(void);
+
+// In peers_cuda.cu. cub_reproducible is null before CCCL 3.1.
+extern peer_run *const cub_sum, *const cub_reproducible, *const gpu_read;
+extern const int cub_version;
+
+// In read.c, for each instruction set: reads the bytes and returns a digest of them.
+typedef uint64_t read_loop(const void *x, size_t bytes);

@@ -1,0 +1,113 @@
+#include "bench/sweep.h"
+
+#include "algorithms/formats.h"
+#include "bench/progress.h"
+
+// By default, sizes past SHORT_SWEEP get one seed and three data sets.
+enum { SHORT_SWEEP = 1 << 24, CONDITION_SIZE = 1 << 16, REPEATS_SIZE = 1 << 20, RANGE_SIZE = 1 << 26 };
+
+static uint64_t seeds_at(const settings *s, dataset set, size_t n) {
+  const bool everywhere =
+      s->full || s->data_chosen || set.kind == UNIFORM || set.kind == NORMAL || set.kind == CONSTANT;
+  if (n > SHORT_SWEEP && !everywhere)
+    return 0;
+  if (!dataset_is_random(set) || (n > SHORT_SWEEP && !s->full))
+    return 1;
+  return s->quick ? 2 : n > 1 << 20 ? 3 : 5;
+}
+
+// The largest size that was asked for and fits, or 0.
+static size_t largest_size(const bench *b) {
+  size_t n = 0;
+  for (size_t i = 0; i < b->s->size_count && b->s->sizes[i] * type_bytes(b->type) <= b->capacity; i++)
+    n = b->s->sizes[i];
+  return n;
+}
+
+static void fill(bench *b, dataset set, size_t n) {
+  dataset_name(set, b->data);
+  b->seed = set.seed, b->held = n;
+  if (!progress_step(1e-8 * (double)n / b->s->threads, "%s, making %s", ulpsum_type_name(b->type), b->data))
+    return;
+  dataset_fill(set, b->type, n, 0, n, b->host);
+  if (b->gpu)
+    must(b->gpu->copy(b->gpu, b->mirror, b->host, n * type_bytes(b->type)), "copying to the GPU");
+}
+
+static void point(bench *b, size_t n, unsigned what) {
+  // A guess for the progress display: seconds for each value, and for the batches of a race.
+  const double bytes = (double)type_bytes(b->type), devices = b->gpu ? 2 : 1;
+  const double each = what & EXACT_ONLY ? 0.8e-9 * bytes
+                      : what & TIMES    ? 3e-9 * (bytes + 1)
+                      : what & REPEATS  ? 2e-7 * devices
+                                        : 2.5e-9 * devices;
+  const double fixed = what & TIMES ? (what & EXACT_ONLY ? 0.2 : 0.6) * devices : 1e-3;
+  if (progress_step(each * (double)n + fixed, "%s, %s, %s values", ulpsum_type_name(b->type), b->data,
+                    label_size(n).text))
+    measure(b, n, what);
+}
+
+// A shorter array is the start of a longer one, so the buffer is filled once for all sizes. Not so `ill`,
+// which is left out of the table too unless it was asked for: on it only exact is ever right.
+static void sweep_sizes(bench *b, dataset set) {
+  const settings *s = b->s;
+  const size_t largest = largest_size(b);
+  for (set.seed = 1;; set.seed++) {
+    size_t count = 0;
+    while (count < s->size_count && s->sizes[count] <= largest &&
+           seeds_at(s, set, s->sizes[count]) >= set.seed)
+      count++;
+    if (!count)
+      return;
+    const bool timed = set.seed == 1 && (s->full || s->data_chosen || set.kind == UNIFORM);
+    for (size_t i = 0; i < count; i++) {
+      if (set.kind == ILL || i == 0)
+        fill(b, set, s->sizes[set.kind == ILL ? i : count - 1]);
+      point(b, s->sizes[i], ERRORS | (timed ? TIMES : 0) | (set.kind != ILL || s->data_chosen ? RANKED : 0));
+    }
+  }
+}
+
+static void sweep_conditions(bench *b) {
+  const size_t n = MIN(largest_size(b), (size_t)CONDITION_SIZE);
+  const int step = b->accumulator == ULPSUM_F64 ? 4 : 2;
+  for (int digits = 0; digits <= 10 * step && (b->type != ULPSUM_F16 || digits <= 14); digits += step)
+    for (uint64_t seed = 1; seed <= (b->s->quick ? 2 : 5); seed++) {
+      fill(b, (dataset){ILL, pow(10, digits), seed}, n);
+      point(b, n, ERRORS);
+    }
+}
+
+// Only the exact sum's speed can depend on the data.
+static void sweep_ranges(bench *b) {
+  static const int ranges[] = {1, 5, 14, 40, 100, 300, 1000};
+  const size_t n = MIN(largest_size(b), (size_t)RANGE_SIZE);
+  for (size_t i = 0; i < LENGTH(ranges) && ranges[i] <= widest_exponent(b->type); i += b->s->quick ? 2 : 1) {
+    fill(b, (dataset){SPREAD, ranges[i], 1}, n);
+    point(b, n, TIMES | EXACT_ONLY);
+  }
+  if (!b->s->full) {
+    fill(b, (dataset){ILL, NAN, 1}, n);
+    point(b, n, TIMES | EXACT_ONLY);
+  }
+}
+
+void sweep(bench *b) {
+  const settings *s = b->s;
+  const size_t largest = largest_size(b);
+  if (largest < s->sizes[s->size_count - 1])
+    progress_note("Too little memory for %s values of %s: %s %s.",
+                  label_size(s->sizes[s->size_count - 1]).text, ulpsum_type_name(b->type),
+                  largest ? "its sweep stops at" : "no size", largest ? label_size(largest).text : "fits");
+  if (!largest)
+    return;
+  for (size_t i = 0; i < s->data_count; i++)
+    sweep_sizes(b, s->data[i]);
+  if (s->data_chosen)
+    return;
+  sweep_conditions(b);
+  if (wants_method(s, "exact"))
+    sweep_ranges(b);
+  fill(b, (dataset){NORMAL, NAN, 1}, MIN(largest, (size_t)REPEATS_SIZE));
+  point(b, b->held, REPEATS);
+}
