@@ -1,0 +1,131 @@
+// The exact sum equals MPFR's, bit for bit, on inputs made to break it.
+#include "analysis/datasets.h"
+#include "kernels/cpu/exact.h"
+#include "tests/support/harness.h"
+#include "tests/support/hostile.h"
+
+enum { MOST = 1 << 20 };
+static _Alignas(16) double data[MOST + 2];
+
+static void check_hostile(device *on, uint64_t seed, int trials, size_t least, size_t most) {
+  generator g = {seed, 0};
+  for (int trial = 0; trial < trials; trial++) {
+    const ulpsum_type type = ULPSUM_F16 + trial % 4, result = ULPSUM_F16 + trial / 4 % 4;
+    const size_t n = least + random_length(&g, most - least);
+    void *x = (char *)data + random_below(&g, 16 / type_bytes(type)) * type_bytes(type);
+    const char *family = fill_hostile(&g, x, n, type, result);
+    expect_result(on, (task){.x = x, .n = n, .type = type, .options = {.result = result}},
+                  true_sum(x, n, type, result), family);
+  }
+}
+
+static void hostile_short_arrays(void **state) { check_hostile(device_under_test(state), 1, 8000, 0, 20000); }
+
+static void hostile_long_arrays(void **state) {
+  check_hostile(device_under_test(state), 2, 96, MOST / 2, MOST);
+}
+
+static void every_data_set(void **state) {
+  device *on = device_under_test(state);
+  for (dataset_kind kind = 0; kind < DATASET_KINDS; kind++)
+    EACH_TYPE(type) {
+      const size_t n = 300007;
+      dataset_fill((dataset){kind, NAN, 1}, type, n, 0, n, data);
+      expect_result(on, (task){.x = data, .n = n, .type = type},
+                    true_sum(data, n, type, MAX(type, ULPSUM_F32)), "data set");
+    }
+}
+
+// Each number of folds, at its very limit, then the bins: the top value fills every fold as fast as
+// it can, cancels, and leaves one bit that far below.
+static void every_width_of_range(void **state) {
+  device *on = device_under_test(state);
+  for (int width = 0; width < 400; width++) {
+    const size_t n = 4096;
+    for (size_t i = 0; i < n; i++)
+      data[i] = i < n / 2 ? 0x1.fffffffffffffp200 : -0x1.fffffffffffffp200;
+    data[5] = ldexp(0x1.0000000000001p0, 200 - width), data[n - 5] = -ldexp(1, 200 - width);
+    expect_result(on, (task){.x = data, .n = n, .type = ULPSUM_F64}, ldexp(1, 200 - width - 52), "width");
+  }
+}
+
+// Counters and bins overflow only after many values, all at the worst place in their rows.
+static void long_runs_of_the_largest_piece(void **state) {
+  device *on = device_under_test(state);
+  const size_t n = on->is_gpu ? (size_t)1 << 27 : (size_t)1 << 18;
+  void *x = malloc(n * sizeof(double));
+  EACH_TYPE(type) {
+    const uint64_t field = type == ULPSUM_F64 ? 1024 : type == ULPSUM_F16 ? 23 : 135;
+    for (size_t i = 0; i < n; i++)
+      store_bits(x, i, type, i % 1024 ? (field + 1) * implicit_bit(type) - 1 : 1);
+    expect_result(on, (task){.x = x, .n = n, .type = type, .options = {.result = ULPSUM_F64}},
+                  true_sum(x, n, type, ULPSUM_F64), "long run");
+  }
+  free(x);
+}
+
+static int passes;
+static void add_counting_passes(tally *total, const operands *in, size_t begin, size_t end) {
+  passes++;
+  add_contiguous(total, in, begin, end);
+}
+
+static double sum_counting_passes(size_t n) {
+  operands in = contiguous_operands(data, n, ULPSUM_F64);
+  in.add = add_counting_passes, passes = 0;
+  return bits_double(ulps_round_exactly(&in, 1, &(ulpsum_options){.result = ULPSUM_F64, .threads = 1}));
+}
+
+static void the_rough_pass_certifies_or_falls_back(void **state) {
+  (void)state;
+  memset(data, 0, 100 * sizeof *data);
+  data[0] = 1, data[1] = 0x1p-500;
+  assert_true(sum_counting_passes(100) == 1);
+  assert_int_equal(passes, 1);
+  data[2] = 0x1p-53; // now the bit that the rough pass drops decides a tie
+  assert_true(sum_counting_passes(100) == 1 + 0x1p-52);
+  assert_int_equal(passes, 2);
+  data[1] = 0; // a tie with nothing dropped needs no second pass
+  assert_true(sum_counting_passes(100) == 1);
+  assert_int_equal(passes, 1);
+}
+
+// Every dropped value leans the same way, by just under the half unit that the slack allows for.
+static void the_slack_covers_the_worst_dropped_bits(void **state) {
+  device *on = device_under_test(state);
+  for (int place = 80; place < 95; place++) {
+    const size_t n = 2048;
+    for (size_t i = 0; i < n; i++)
+      data[i] = ldexp(0x1.fffffffffffffp-1, -place);
+    data[0] = 1, data[1] = 0x1p-53 - ldexp(2040, -place), data[2] = 0x1p-900;
+    expect_result(on, (task){.x = data, .n = n, .type = ULPSUM_F64}, 1 + 0x1p-52, "slack");
+  }
+}
+
+static void cases_from_bug_reports(void **state) {
+  device *on = device_under_test(state);
+  const double ones[] = {0x1p53, 1, 1, 0}, huge[] = {1e300, 1e300};
+  expect_result(on, (task){.x = ones, .n = 4, .type = ULPSUM_F64}, 9007199254740994, "past 2^53");
+  expect_result(on, (task){.x = huge, .n = 2, .type = ULPSUM_F64}, 2e300, "huge");
+  dataset_fill((dataset){CONSTANT, NAN, 1}, ULPSUM_F32, 1392640, 0, 1392640, data);
+  expect_result(on, (task){.x = data, .n = 1392640, .type = ULPSUM_F32}, 139264, "tenths");
+  assert_true(ulpsum_f32((const float *)data, 1392640) == 139264 && ulpsum_f64(huge, 2) == 2e300);
+  for (size_t i = 0; i < 10000; i++)
+    store_value(data, i, ULPSUM_BF16, 0.5);
+  task halves = {.x = data, .n = 10000, .type = ULPSUM_BF16};
+  expect_result(on, halves, 5000, "halves");
+  halves.options.result = ULPSUM_BF16;
+  expect_result(on, halves, 4992, "halves");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {ON_BOTH(hostile_short_arrays),
+                                     ON_BOTH(hostile_long_arrays),
+                                     ON_BOTH(every_data_set),
+                                     ON_BOTH(every_width_of_range),
+                                     ON_BOTH(long_runs_of_the_largest_piece),
+                                     ON_CPU(the_rough_pass_certifies_or_falls_back),
+                                     ON_BOTH(the_slack_covers_the_worst_dropped_bits),
+                                     ON_BOTH(cases_from_bug_reports)};
+  return RUN_TESTS(tests);
+}
