@@ -23,12 +23,13 @@ else
 include mk/libraries.mk
 include mk/programs.mk
 include mk/bench.mk
+include mk/examples.mk
 include mk/tests.mk
 include mk/lint.mk
 include mk/install.mk
 
 .PHONY: all clean help
-all: libraries
+all: libraries $(BUILD)/ulpsum
 
 clean:
 	rm -rf $(BUILD)

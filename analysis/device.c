@@ -53,6 +53,8 @@ static void *cpu_allocate(size_t bytes) {
 
 static ulpsum_status cpu_run(device *cpu, const task *t) {
   (void)cpu;
+  if (t->operation == ADD)
+    return ulpsum_add(t->result, t->x, t->n, t->type, &t->options);
   return ulpsum_sum(t->x, t->n, t->type, &t->options, t->result);
 }
 
@@ -96,11 +98,15 @@ ulpsum_status run_from_host(device *on, const task *work) {
   if (!on->is_gpu)
     return on->run(on, work);
   const size_t bytes = work->n * type_bytes(work->type);
-  const size_t result_bytes = type_bytes(ulpsum_result_type(work->type, &work->options));
+  const size_t result_bytes = work->operation == ADD
+                                  ? sizeof(ulpsum_accumulator)
+                                  : type_bytes(ulpsum_result_type(work->type, &work->options));
   void *x = on->allocate(bytes), *result = on->allocate(result_bytes);
   task moved = *work;
   moved.x = x, moved.result = result;
   ulpsum_status status = x && result ? on->copy(on, x, work->x, bytes) : ULPSUM_NO_MEMORY;
+  if (!status && work->operation == ADD)
+    status = on->copy(on, result, work->result, result_bytes);
   if (!status)
     status = on->run(on, &moved);
   if (!status)

@@ -5,6 +5,8 @@
 
 #include "ulpsum_cuda.h"
 
+typedef enum { SUM, ADD } operation; // ADD has an accumulator for its result
+
 // One call of the library. Its pointers are in the memory of the device that runs it.
 typedef struct {
   const void *x;
@@ -12,6 +14,7 @@ typedef struct {
   ulpsum_type type;
   ulpsum_options options;
   void *result;
+  operation operation;
 } task;
 
 typedef struct device device;

@@ -20,6 +20,8 @@ static size_t cache_bytes;
 static ulpsum_status checked(cudaError_t error) { return error ? ULPSUM_CUDA_FAILED : ULPSUM_OK; }
 
 static ulpsum_status gpu_run(device *gpu, const task *t) {
+  if (t->operation == ADD)
+    return ulpsum_cuda_add(t->result, t->x, t->n, t->type, gpu->workspace, gpu->stream);
   return ulpsum_cuda_sum(t->x, t->n, t->type, &t->options, t->result, gpu->workspace, gpu->stream);
 }
 

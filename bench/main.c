@@ -28,14 +28,15 @@ static size_t largest_array(const settings *s, size_t limit) {
 // One buffer serves the whole run. A tenth of free memory is left for everything else.
 static void allocate(bench *b) {
   device *cpu = cpu_device(), *gpu = b->gpu;
-  size_t limit = MIN(cpu->free_bytes(), gpu ? gpu->free_bytes() : SIZE_MAX) / 10 * 9;
+  size_t limit = MIN(b->s->path ? SIZE_MAX : cpu->free_bytes(), gpu ? gpu->free_bytes() : SIZE_MAX) / 10 * 9;
   if (gpu && !(b->gpu_result = gpu->allocate(sizeof(double))))
     limit = 0;
   for (; (b->capacity = largest_array(b->s, limit)); limit = b->capacity - 1) {
-    b->host = cpu->allocate(b->capacity);
+    b->host = b->s->path ? b->s->file.data : cpu->allocate(b->capacity);
     if (b->host && (!gpu || (b->mirror = gpu->allocate(b->capacity))))
       break;
-    cpu->release(b->host);
+    if (!b->s->path)
+      cpu->release(b->host);
   }
   if (!b->capacity)
     give_up("too little memory for the smallest size asked for");

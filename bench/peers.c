@@ -52,7 +52,7 @@ static ulpsum_status openblas_sum(device *cpu, const task *t) {
 
 static ulpsum_status textbook_kahan(device *cpu, const task *t) {
   (void)cpu;
-  store_value(t->result, 0, t->type, scalar_kahan(t->x, t->n, t->type));
+  store_value(t->result, 0, t->type, loops_for(t->type)->kahan(t->x, t->n));
   return ULPSUM_OK;
 }
 

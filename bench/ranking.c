@@ -82,9 +82,9 @@ void write_ranking(const settings *s, const device *gpu) {
     if (is_measured(one))
       record(CHOICE_CSV, "%s,%s,%s,%s,%zu,%.4g,%.4g\n", one->device, one->method, ulpsum_type_name(one->type),
              ulpsum_type_name(one->accumulator), one->n, one->worst_ulps, one->gb_per_s);
-  char *table;
+  char *text;
   size_t size;
-  FILE *out = open_memstream(&table, &size);
+  FILE *out = open_memstream(&text, &size);
   if (!out)
     give_up("out of memory");
   print_table(out);
@@ -92,8 +92,8 @@ void write_ranking(const settings *s, const device *gpu) {
   record(README_MD,
          "# Results\n\nCPU: %s, %d threads. GPU: %s. [machine.txt](machine.txt) has the versions, and\n"
          "[the benchmark's page](../../docs/benchmark.md) the method.\n\n## Which method\n%s",
-         cpu_device()->model, s->threads, gpu ? gpu->model : "none", table);
+         cpu_device()->model, s->threads, gpu ? gpu->model : "none", text);
   if (s->show_table)
-    fputs(table, stdout);
-  free(table);
+    fputs(text, stdout);
+  free(text);
 }

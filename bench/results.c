@@ -68,6 +68,8 @@ void open_results(const settings *s, const device *gpu) {
          gpu ? gpu->model : "none");
   record(MACHINE_TXT, "compilers: %s\nreference: MPFR %s\npeers: %s\n", COMPILERS, mpfr_get_version(),
          peers_versions());
+  if (s->path)
+    record(MACHINE_TXT, "file: %s\n", s->path);
 }
 
 const char *close_results(const settings *s, bool complete) {

@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <omp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "algorithms/formats.h"
 #include "analysis/names.h"
@@ -21,22 +21,13 @@ static const char usage[] =
     "  --types=LIST         f16, bf16, f32, f64 (all)\n"
     "  --accumulators=LIST  f32, f64 (f32, and f64 for f64 input)\n"
     "  --data=LIST          " DATASET_NAMES "\n"
+    "  --data=FILE          your own values, with --types for raw binary and --column and --skip for text\n"
     "  --sizes=LIST         such as 1000,1M, or 1K..1G for every fourth multiple (1K..1G)\n"
     "  --threads=N          how many CPU threads to time besides one (all)\n"
     "  --device=LIST        cpu, gpu (all that are present)\n"
     "  --quick              a short run, up to 1M\n"
     "  --full               every data set and accumulator at every size\n"
     "  --no-table           do not print the closing table\n";
-
-void give_up(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fputs("ulpsum-bench: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
-  va_end(arguments);
-  exit(2);
-}
 
 size_label label_size(size_t n) {
   size_label label;
@@ -135,6 +126,38 @@ static void take_threads(settings *s, const char *text) {
   s->threads = (int)threads;
 }
 
+static size_t parse_lines(const char *text) {
+  size_t lines;
+  if (!parse_count(text, &lines))
+    give_up("'%s' is not a number of lines", text);
+  return lines;
+}
+
+static void take_data_or_file(settings *s, char *text) {
+  dataset set;
+  if (!dataset_parse(text, &set) && access(text, F_OK) == 0)
+    s->path = text, s->data_chosen = true;
+  else
+    take_list(s, text, take_data);
+}
+
+// The file decides the type, and its length is the last size.
+static void take_file(settings *s, read_request input) {
+  for (ulpsum_type t = ULPSUM_F16; t <= ULPSUM_F64; t++) {
+    if (s->types[t] && input.type)
+      give_up("a file has one type: give at most one");
+    input.type = s->types[t] ? t : input.type;
+  }
+  s->file = read_table(s->path, &input, NULL);
+  if (!s->file.n)
+    give_up("%s: there are no values to time", s->path);
+  s->types[s->file.type] = true;
+  if (!s->size_count)
+    add_sizes(s, MIN(s->file.n, 1024), s->quick ? MIN(s->file.n, 1 << 20) : s->file.n);
+  if (s->sizes[s->size_count - 1] > s->file.n)
+    give_up("%s has only %zu values, fewer than the sizes asked for", s->path, s->file.n);
+}
+
 static void fill_defaults(settings *s) {
   s->needs_gpu = s->use_gpu;
   if (!s->use_cpu && !s->use_gpu)
@@ -153,10 +176,12 @@ static void fill_defaults(settings *s) {
 
 void parse_settings(int argc, char **argv, settings *s) {
   static const struct option options[] = {
-      {"out", 1, 0, 'o'},   {"methods", 1, 0, 'm'}, {"types", 1, 0, 't'},    {"accumulators", 1, 0, 'a'},
-      {"data", 1, 0, 'd'},  {"sizes", 1, 0, 's'},   {"threads", 1, 0, 'j'},  {"device", 1, 0, 'D'},
-      {"quick", 0, 0, 'q'}, {"full", 0, 0, 'f'},    {"no-table", 0, 0, 'n'}, {"help", 0, 0, 'h'},
-      {0, 0, 0, 0}};
+      {"out", 1, 0, 'o'},          {"methods", 1, 0, 'm'},  {"types", 1, 0, 't'},
+      {"accumulators", 1, 0, 'a'}, {"data", 1, 0, 'd'},     {"sizes", 1, 0, 's'},
+      {"threads", 1, 0, 'j'},      {"device", 1, 0, 'D'},   {"quick", 0, 0, 'q'},
+      {"full", 0, 0, 'f'},         {"no-table", 0, 0, 'n'}, {"help", 0, 0, 'h'},
+      {"column", 1, 0, 'c'},       {"skip", 1, 0, 'k'},     {0, 0, 0, 0}};
+  read_request input = {0};
   *s = (settings){.out = "results/local", .show_table = true, .threads = MIN(omp_get_max_threads(), 256)};
   for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
     switch (option) {
@@ -164,7 +189,9 @@ void parse_settings(int argc, char **argv, settings *s) {
     case 'm': take_list(s, optarg, take_method); break;
     case 't': take_list(s, optarg, take_type); break;
     case 'a': take_list(s, optarg, take_accumulator); break;
-    case 'd': take_list(s, optarg, take_data); break;
+    case 'd': take_data_or_file(s, optarg); break;
+    case 'c': input.column = optarg; break;
+    case 'k': input.skip = parse_lines(optarg); break;
     case 's': take_list(s, optarg, take_sizes); break;
     case 'D': take_list(s, optarg, take_device); break;
     case 'j': take_threads(s, optarg); break;
@@ -181,5 +208,9 @@ void parse_settings(int argc, char **argv, settings *s) {
     give_up("choose either quick or full");
   if (!*s->out || s->out[strlen(s->out) - 1] == '/')
     give_up("the results folder needs a name: '%s' ends without one", s->out);
+  if (s->path)
+    take_file(s, input);
+  else if (input.column || input.skip)
+    give_up("--column and --skip need --data=FILE");
   fill_defaults(s);
 }

@@ -3,6 +3,8 @@
 
 #include "analysis/datasets.h"
 #include "analysis/timer.h"
+#include "files/messages.h"
+#include "files/read.h"
 
 enum { MAX_CHOICES = 32 };
 
@@ -16,6 +18,8 @@ typedef struct {
   dataset data[MAX_CHOICES];
   size_t data_count;
   bool data_chosen;
+  const char *path; // of the user's own data, or null
+  table file;
   size_t sizes[MAX_CHOICES], size_count; // ascending
 } settings;
 
@@ -27,6 +31,3 @@ typedef struct {
   char text[24];
 } size_label;
 size_label label_size(size_t n);
-
-// Prints the message and exits with status 2.
-__attribute__((noreturn, format(printf, 1, 2))) void give_up(const char *format, ...);

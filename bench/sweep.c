@@ -26,10 +26,13 @@ static size_t largest_size(const bench *b) {
 
 static void fill(bench *b, dataset set, size_t n) {
   dataset_name(set, b->data);
+  if (b->s->path)
+    memcpy(b->data, "file", sizeof "file");
   b->seed = set.seed, b->held = n;
   if (!progress_step(1e-8 * (double)n / b->s->threads, "%s, making %s", ulpsum_type_name(b->type), b->data))
     return;
-  dataset_fill(set, b->type, n, 0, n, b->host);
+  if (!b->s->path)
+    dataset_fill(set, b->type, n, 0, n, b->host);
   if (b->gpu)
     must(b->gpu->copy(b->gpu, b->mirror, b->host, n * type_bytes(b->type)), "copying to the GPU");
 }
@@ -101,6 +104,8 @@ void sweep(bench *b) {
                   largest ? "its sweep stops at" : "no size", largest ? label_size(largest).text : "fits");
   if (!largest)
     return;
+  if (s->path)
+    sweep_sizes(b, (dataset){CONSTANT, NAN, 1}); // like a constant, a file has one seed
   for (size_t i = 0; i < s->data_count; i++)
     sweep_sizes(b, s->data[i]);
   if (s->data_chosen)

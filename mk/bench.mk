@@ -20,8 +20,8 @@ $(BUILD)/include/provenance.h: always
 	$(call update,'#define COMMIT "$(or $(shell git describe --always --dirty 2>/dev/null),unknown)"' \
 	  '#define COMPILERS "$(shell $(CC) --version 2>/dev/null | head -n 1)$(if $(NVCC),; nvcc $(shell $(NVCC) --version | sed -n 's/.*, V//p'))"')
 
-$(BUILD)/ulpsum-bench: $(BENCH_OBJECTS) $(ANALYSIS)
-	$(call SAY,link) $(LINK) -lmpfr $(OPENBLAS_LIBS) $(ANALYSIS_LIBS)
+$(BUILD)/ulpsum-bench: $(BENCH_OBJECTS) $(FILES_OBJECTS) $(ANALYSIS)
+	$(call SAY,link) $(LINK) -lmpfr $(OPENBLAS_LIBS) $(FILES_LIBS) $(ANALYSIS_LIBS)
 
 # $(call option,VARIABLE,--flag) passes the variable's text on as it is, if it is set.
 quoted = '$(subst ','\'',$(value $(1)))'
@@ -34,7 +34,8 @@ bench: $(BUILD)/ulpsum-bench
 	@$< --out=$(RESULTS) $(call switch,QUICK,--quick) $(call switch,FULL,--full) \
 	  $(call option,METHODS,--methods) $(call option,TYPES,--types) $(call option,DATA,--data) \
 	  $(call option,ACCUMULATORS,--accumulators) $(call option,SIZES,--sizes) \
-	  $(call option,THREADS,--threads) $(call option,DEVICE,--device) --no-table
+	  $(call option,THREADS,--threads) $(call option,DEVICE,--device) \
+	  $(call option,COLUMN,--column) $(call option,SKIP,--skip) --no-table
 	@if $(PROBE_gnuplot-nox); then plots/draw $(RESULTS); \
 	 else echo "The package gnuplot-nox is missing, so there are no plots. 'make deps plots' draws them."; fi
 	@sed -n '/^## Which method/,/^## Plots/{/^## /!p}' $(RESULTS)/README.md

@@ -7,12 +7,16 @@ PROBE_libmpfr-dev = $(call has_header,mpfr.h)
 PROBE_librandom123-dev = $(call has_header,Random123/philox.h)
 PROBE_libopenblas-openmp-dev = $(call has_header,cblas.h,$(OPENBLAS_CFLAGS))
 PROBE_libcmocka-dev = $(call has_header,cmocka.h)
+PROBE_libcsv-dev = $(call has_header,csv.h)
+PROBE_libjansson-dev = $(call has_header,jansson.h)
+PROBE_libfast-float-dev = echo '\#include <fast_float/fast_float.h>' | $(CXX) $(CPPFLAGS) -E -x c++ - >/dev/null
+PROBE_g++ = $(CXX) --version >/dev/null
 PROBE_gnuplot-nox = command -v gnuplot >/dev/null
 PROBE_python3-venv = $(PYTHON) -c 'import ensurepip'
 PROBE_pkg-config = command -v pkg-config >/dev/null
 
 # An MPI that is already there, Open MPI or MPICH, is left alone.
-PACKAGES = $(sort $(patsubst PROBE_%,%,$(filter PROBE_%,$(.VARIABLES)))) g++ libc6-dev \
+PACKAGES = $(sort $(patsubst PROBE_%,%,$(filter PROBE_%,$(.VARIABLES)))) libc6-dev \
   $(if $(MPICC),,libopenmpi-dev openmpi-bin)
 
 need = $(addprefix $(BUILD)/have/,$(1))

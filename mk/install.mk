@@ -20,6 +20,8 @@ endef
 
 .PHONY: install
 install: all
+	install -D -m 755 $(BUILD)/ulpsum '$(DESTDIR)$(PREFIX)/bin/ulpsum'
+	install -D -m 644 docs/ulpsum.1 '$(DESTDIR)$(PREFIX)/share/man/man1/ulpsum.1'
 	install -d '$(DESTDIR)$(PREFIX)/include' '$(DESTDIR)$(LIBDIR)/pkgconfig'
 	$(foreach l,$(LIBRARIES),$(call install_library,$(l)))
 	$(if $(DESTDIR),,@[ "$$(id -u)" != 0 ] || ldconfig)

@@ -4,7 +4,7 @@
 CLANG_FORMAT = clang-format-14
 CLANG_TIDY = clang-tidy-22
 
-CODE_FOLDERS := $(wildcard algorithms analysis bench cli examples files include kernels python tests)
+CODE_FOLDERS := $(wildcard algorithms analysis bench cli examples files include kernels python report tests)
 CODE := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
 TIDY_UNITS := $(filter %.c %.cpp $(if $(NVCC),%.cu),$(CODE))
 
@@ -13,6 +13,8 @@ TIDY_FLAGS = $(INCLUDES) -D_GNU_SOURCE -DISA=avx2 -DACCUMULATOR_BITS=64 $(CUDA_C
 TIDY_FLAGS.c = -std=gnu11 $(ISA_FLAGS_avx2) -idirafter $(shell $(CC) -print-file-name=include) \
   '-D__malloc__(...)=__malloc__'
 TIDY_FLAGS.cpp = -std=c++17
+# The analyzer would follow the calls into fast_float, and report on that.
+tidy/files/decimal.cpp: TIDY_OPTIONS = --checks=-clang-analyzer-security.ArrayBound
 TIDY_FLAGS.cu = -std=c++17 -x cuda --cuda-host-only --cuda-path=$(CUDA_ROOT) -nocudalib \
   -Wno-unknown-cuda-version -isystem $(CUDA_ROOT)/include/cccl
 
@@ -21,7 +23,7 @@ lint-deps:
 	$(call install_packages,$(CLANG_FORMAT) $(CLANG_TIDY))
 
 $(TIDY_UNITS:%=tidy/%): tidy/%: $(SETTINGS) $(BUILD)/include/provenance.h
-	@out=$$($(CLANG_TIDY) --quiet $* -- $(TIDY_FLAGS) $(TIDY_FLAGS$(suffix $*)) 2>&1) || { echo "$$out"; exit 1; }
+	@out=$$($(CLANG_TIDY) --quiet $(TIDY_OPTIONS) $* -- $(TIDY_FLAGS) $(TIDY_FLAGS$(suffix $*)) 2>&1) || { echo "$$out"; exit 1; }
 
 lint: $(TIDY_UNITS:%=tidy/%) $(VENV)/.ci.installed
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE)

@@ -11,3 +11,13 @@ $(BUILD)/obj/analysis.a: $(ANALYSIS_OBJECTS)
 
 ANALYSIS := $(BUILD)/obj/analysis.a $(STATIC_LIBRARIES)
 ANALYSIS_LIBS := $(CUDA_LIBS) -lm
+
+FILES_OBJECTS := $(call objects,$(wildcard files/*.c files/*.cpp))
+REPORT_OBJECTS := $(call objects,$(wildcard report/*.c))
+CLI_OBJECTS := $(call objects,$(wildcard cli/*.c))
+$(FILES_OBJECTS): | $(call need,g++ libcsv-dev libfast-float-dev)
+$(CLI_OBJECTS): | $(call need,libjansson-dev)
+FILES_LIBS := -lcsv
+
+$(BUILD)/ulpsum: $(CLI_OBJECTS) $(FILES_OBJECTS) $(REPORT_OBJECTS) $(ANALYSIS)
+	$(call SAY,link) $(LINK) -ljansson $(FILES_LIBS) $(ANALYSIS_LIBS)

@@ -22,7 +22,7 @@ $(VENV)/ready: | $(call need,python3-venv)
 $(VENV)/%.installed: %/requirements.txt $(VENV)/ready
 	$(call SAY,pip) $(VENV)/bin/pip install --quiet -r $< && touch $@
 
-TEST_PROGRAMS = all $(C_TESTS) $(BUILD)/ulpsum-bench $(if $(MPICC),$(BUILD)/tests/mpi_ranks)
+TEST_PROGRAMS = all $(C_TESTS) $(BUILD)/ulpsum-bench $(if $(MPICC),$(BUILD)/tests/mpi_ranks) $(if $(NVCC),$(MISMATCHES))
 
 .PHONY: test test-c test-python test-programs sanitize
 test: $(TEST_PROGRAMS) $(VENV)/tests.installed
@@ -41,3 +41,17 @@ test-c: $(C_TESTS)
 sanitize:
 	@SKIP='*2_to_the_32*' $(MAKE) BUILD=$(BUILD)/sanitize NVCC= MPICC= test-c \
 	  CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+# Needs clang. The first byte of each input chooses the options.
+FUZZ_SECONDS = 60
+FUZZED := tests/fuzz_files.c $(filter-out files/messages.c,$(wildcard files/*.c)) analysis/table.c
+$(BUILD)/fuzz/files: $(FUZZED) $(wildcard files/*.h) $(call objects,files/decimal.cpp) $(BUILD)/libulpsum.a
+	$(call SAY,clang) clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE \
+	  $(INCLUDES) -o $@ $(FUZZED) $(filter %.o %.a,$^) $(FILES_LIBS)
+
+.PHONY: fuzz
+fuzz: $(BUILD)/fuzz/files
+	@mkdir -p $(<D)/corpus && cd $(<D) && \
+	  printf '\0name;x\n"a";1,5\nb;-2D+1 # c\n' > corpus/text && \
+	  printf "\0\223NUMPY\1\0\67\0{'descr':'>f2','fortran_order':True,'shape':(2,2)}    \n12345678" > corpus/npy && \
+	  ./files -max_total_time=$(FUZZ_SECONDS) -timeout=10 corpus 2>&1 | tail -n 30 | tee log && grep -q '^Done' log

@@ -1,7 +1,11 @@
+import functools
+import itertools
+import json
 import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -33,3 +37,47 @@ def run(*command, status=0, env=None, **options):
 
 def needs(path):
     return pytest.mark.skipif(not (BUILD / path).exists(), reason=f"{path} was not built")
+
+
+def ulpsum(*arguments, **options):
+    return run(BUILD / "ulpsum", *arguments, **options)
+
+
+def ulpsum_json(*arguments, **options):
+    return json.loads(ulpsum(*arguments, "--json", **options).stdout)
+
+
+def words(*arguments, **options):
+    """The report as one line, so that a phrase is found wherever it was wrapped."""
+    return " ".join(ulpsum(*arguments, **options).stdout.split())
+
+
+@functools.cache
+def has_gpu():
+    return ulpsum("sum", "-", "--device=gpu", input="1", status=None).returncode == 0
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def device(request):
+    if request.param == "gpu" and not has_gpu():
+        pytest.skip("no GPU")
+    return request.param
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes text, bytes or an array (as .npy, or as text if given a format) to a new file."""
+    names = itertools.count()
+
+    def write(content, ending=None, fmt=None):
+        is_npy = isinstance(content, np.ndarray) and not fmt
+        path = tmp_path / f"{next(names)}{ending or ('.npy' if is_npy else '.csv')}"
+        if is_npy:
+            np.save(path, content)
+        elif fmt:
+            np.savetxt(path, content, fmt=fmt, delimiter=",")
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

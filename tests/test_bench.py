@@ -90,3 +90,17 @@ def test_an_interrupted_run_keeps_its_rows_and_the_earlier_run(tmp_path):
     assert bench.returncode == 130
     assert all(float(row["seconds"]) > 0 for row in rows(partial))
     assert earlier == {path: path.read_bytes() for path in out.iterdir()}
+
+
+def test_the_users_own_file(tmp_path, save):
+    path = save("a,b\n" + "1,0.1\n" * 5000, ending=", '$x'.csv")
+    run(BENCH, "--device=cpu", f"--data={path}", "--column=b", "--methods=exact", f"--out={tmp_path}/out")
+    errors = rows(tmp_path / "out/accuracy.csv")
+    assert [(row["data"], row["n"]) for row in errors] == [
+        ("file", "1024"),
+        ("file", "4096"),
+        ("file", "5000"),
+    ]
+    assert float.fromhex(errors[-1]["hex"]) == 500
+    assert run(ROOT / "plots/draw", tmp_path / "out").stderr == ""
+    assert (tmp_path / "out/error-f64.svg").exists()

@@ -1,0 +1,191 @@
+#include "analysis/diff.h"
+
+const double ulp_range_ends[ULP_RANGES] = {1, 4, 64, 4096, 0x1p20, INFINITY};
+
+const char *diff_verdict_name(diff_verdict verdict) {
+  return (const char *[]){
+      "identical", "printing", "precision", "rounding", "truncation", "unexplained"}[verdict];
+}
+
+static int long_axes(const table *t, size_t shape[MAX_DIMS]) {
+  int count = 0;
+  for (int d = 0; d < t->dims; d++)
+    if (t->shape[d] != 1)
+      shape[count++] = t->shape[d];
+  return count;
+}
+
+bool same_shape(const table *a, const table *b) {
+  size_t shape_a[MAX_DIMS], shape_b[MAX_DIMS];
+  const int count = long_axes(a, shape_a);
+  return count == long_axes(b, shape_b) && !memcmp(shape_a, shape_b, (size_t)count * sizeof *shape_a);
+}
+
+// One side of one column.
+typedef struct {
+  const table *t;
+  size_t first, stride, rows;
+  print_format format;
+  double largest;
+  bool integers;
+  int bits;                      // the most significant bits in any value
+  bool could_be[ULPSUM_F64 + 1]; // whether every value could be of that type
+} side;
+
+static double value_at(const side *s, size_t row) { return table_value(s->t, s->first + row * s->stride); }
+
+static side survey(const table *t, size_t column, size_t columns) {
+  side s = {
+      t, column, columns, t->n / columns, .integers = true, .could_be = {false, true, true, true, true}};
+  s.format = find_print_format(t->printed ? t->printed + column : NULL, s.rows, columns);
+  for (size_t row = 0; row < s.rows; row++) {
+    const double v = value_at(&s, row);
+    if (!isfinite(v) || v == 0)
+      continue;
+    s.largest = fmax(s.largest, fabs(v));
+    s.integers &= v == trunc(v);
+    const uint64_t mantissa = (uint64_t)decompose(double_bits(fabs(v)), ULPSUM_F64).mantissa;
+    s.bits = MAX(s.bits, 64 - leading_zeros(mantissa) - __builtin_ctzll(mantissa));
+    // A few digits fit a 16-bit type by chance, so for those the value itself must.
+    const printing p = t->printed ? t->printed[column + row * columns] : (printing){0};
+    for (ulpsum_type type = ULPSUM_F16; type < t->type; type++)
+      s.could_be[type] =
+          s.could_be[type] && could_be(v, type == ULPSUM_F32 || p.digits > 6 ? p : (printing){0}, type);
+  }
+  return s;
+}
+
+// The narrowest type that the side shows signs of. Integers and short values, which fit any, show none.
+static ulpsum_type carried_type(const side *s) {
+  const ulpsum_type types[] = {ULPSUM_BF16, ULPSUM_F16, ULPSUM_F32};
+  for (size_t i = 0; i < LENGTH(types) && !s->integers; i++) {
+    const ulpsum_type t = types[i];
+    if (t >= s->t->type || !s->could_be[t])
+      continue;
+    const bool exactly = s->bits <= type_precision(t);
+    if (t == ULPSUM_F32
+            ? (exactly ? s->bits > 16 : s->format.digits >= 7 && (s->format.digits <= 9 || s->rows > 2))
+            : s->rows >= 16 && s->bits >= type_precision(t) && (exactly || s->format.digits > 6))
+      return t;
+  }
+  return s->t->type;
+}
+
+static double epsilon(ulpsum_type t) { return ldexp(1, 1 - type_precision(t)); }
+
+// How a column is judged.
+typedef struct {
+  side sides[2];
+  column_finding finding;
+  bool printed_short, narrower; // whether the printing and the precision verdicts can apply
+  int short_side, narrow_side;
+  double scale;
+} rules;
+
+static bool is_coarser(print_format a, print_format b) {
+  return a.digits && (a.digits >= 3 || a.last <= -3) &&
+         (!b.digits || a.digits < b.digits || (a.digits == b.digits && a.last > b.last));
+}
+
+static rules make_rules(const table *a, const table *b, size_t column, size_t columns) {
+  rules r = {.sides = {survey(a, column, columns), survey(b, column, columns)}, .finding.column = column};
+  const side *s = r.sides;
+  r.scale = fmin(s[0].largest, s[1].largest); // so that one wild value cannot excuse the rest
+  r.short_side = is_coarser(s[1].format, s[0].format);
+  r.printed_short = r.short_side || is_coarser(s[0].format, s[1].format);
+  const ulpsum_type carried[2] = {carried_type(&s[0]), carried_type(&s[1])};
+  r.narrow_side = type_precision(carried[1]) < type_precision(carried[0]);
+  r.narrower = carried[0] != carried[1] &&
+               !(s[!r.narrow_side].t->type_is_guess && s[!r.narrow_side].could_be[carried[r.narrow_side]]);
+  r.finding.carried = carried[r.narrow_side];
+  // Six digits on both sides, as C and C++ print by default, may well be f32's.
+  if (r.finding.carried == ULPSUM_F64 && s[0].format.digits == 6 && s[1].format.digits == 6 && !s[0].integers)
+    r.finding.carried = ULPSUM_F32;
+  return r;
+}
+
+// The verdicts that a pair of unequal values allows, as bits, and *excess as in `difference`.
+static unsigned allowed_by(const rules *r, double a, double b, double *excess) {
+  const side *s = r->sides;
+  const double gap = fabs(a - b), size = fmax(fabs(a), fabs(b)), eps = epsilon(r->finding.carried);
+  const bool has_digits = r->printed_short || MIN(s[0].format.digits, s[1].format.digits) >= 5;
+  const double by_printing = has_digits ? printing_error(s[0].format, a) + printing_error(s[1].format, b) : 0;
+  const double near_zero = fmin(100 * eps, fmax(4 * eps, 1e-3)) * r->scale + ulp_at(0, r->finding.carried);
+  *excess = isfinite(gap) ? gap / (fmax(sqrt(eps) * size, near_zero) + by_printing) : INFINITY;
+  if (!isfinite(gap))
+    return 0;
+  const double one_ulp = ulp_at(size, MIN(s[0].t->type, s[1].t->type));
+  return (unsigned)(s[0].integers && s[1].integers && gap == 1 && one_ulp < 0.25) << TRUNCATION |
+         (unsigned)(r->printed_short && gap <= by_printing + one_ulp) << PRINTING |
+         (unsigned)(r->narrower && gap <= fmax(8 * eps * size, eps * r->scale) + by_printing) << PRECISION |
+         (unsigned)(*excess <= 1) << ROUNDING;
+}
+
+// How many values of the type lie between the two, counting one end.
+static double ulps_between(double a, double b, ulpsum_type t) {
+  int128 place[2];
+  for (int k = 0; k < 2; k++) {
+    const uint64_t bits = convert_bits(double_bits(k ? b : a), ULPSUM_F64, t);
+    place[k] = bits & sign_bit(t) ? -(int128)magnitude_bits(bits, t) : (int128)bits;
+  }
+  return isfinite(a) && isfinite(b) ? fabs((double)(place[0] - place[1])) : INFINITY;
+}
+
+static void note_difference(comparison *c, difference d) {
+  c->b_larger += d.b > d.a, c->a_larger += d.a > d.b;
+  c->beyond_rounding += d.excess > 1;
+  c->nonfinite += !isfinite(d.a) || !isfinite(d.b);
+  size_t range = 0;
+  while (d.ulps > ulp_range_ends[range])
+    range++;
+  c->histogram[range]++;
+  if (!c->differing++ || d.ulps > c->largest.ulps)
+    c->largest = d;
+  size_t at = MIN(c->worst_count, WORST_PLACES - 1);
+  if (c->worst_count == WORST_PLACES && d.excess <= c->worst[at].excess)
+    return;
+  for (c->worst_count = at + 1; at && d.excess > c->worst[at - 1].excess; at--)
+    c->worst[at] = c->worst[at - 1];
+  c->worst[at] = d;
+}
+
+static bool is_same(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
+
+static column_finding compare_column(comparison *c, const table *a, const table *b, size_t column) {
+  size_t i = column;
+  for (; i < c->n && is_same(table_value(a, i), table_value(b, i)); i += c->columns)
+    c->zero_signs += table_value(a, i) == 0 && signbit(table_value(a, i)) != signbit(table_value(b, i));
+  if (i >= c->n)
+    return (column_finding){.verdict = IDENTICAL, .column = column};
+  rules r = make_rules(a, b, column, c->columns);
+  unsigned allowed = ~0u;
+  for (; i < c->n; i += c->columns) {
+    difference d = {i, table_value(a, i), table_value(b, i), 0, 0};
+    if (is_same(d.a, d.b))
+      continue;
+    allowed &= allowed_by(&r, d.a, d.b, &d.excess);
+    d.ulps = ulps_between(d.a, d.b, c->ulp_type);
+    note_difference(c, d);
+  }
+  const diff_verdict in_order[] = {TRUNCATION, PRINTING, PRECISION, ROUNDING};
+  r.finding.verdict = UNEXPLAINED;
+  for (size_t v = LENGTH(in_order); v--;)
+    r.finding.verdict = allowed >> in_order[v] & 1 ? in_order[v] : r.finding.verdict;
+  r.finding.side = r.finding.verdict == PRINTING ? r.short_side : r.narrow_side;
+  r.finding.digits = r.sides[r.short_side].format.digits;
+  return r.finding;
+}
+
+comparison compare(const table *a, const table *b) {
+  size_t shape[MAX_DIMS];
+  const int dims = long_axes(a, shape);
+  comparison c = {.n = a->n, .columns = dims > 1 && a->n ? shape[dims - 1] : 1};
+  c.ulp_type = type_precision(a->type) < type_precision(b->type) ? a->type : b->type;
+  for (size_t column = 0; column < c.columns; column++) {
+    const column_finding finding = compare_column(&c, a, b, column);
+    c.columns_by_verdict[finding.verdict]++;
+    if (finding.verdict > c.decided.verdict)
+      c.decided = finding;
+  }
+  return c;
+}

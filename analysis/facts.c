@@ -1,0 +1,128 @@
+#include "analysis/facts.h"
+
+#define SAFETY (1 + 0x1p-20) // covers the rounding of the bounds' own arithmetic
+
+static double round_accumulator(const ulpsum_accumulator *total, ulpsum_type type) {
+  uint64_t bits = 0;
+  ulpsum_round(total, type, &bits);
+  return load_value(&bits, 0, type);
+}
+
+// A value printed as an integer is taken at its word, unless others have fractions: then it may have
+// lost as much as the format of those allows, with C's default of six digits as the coarsest.
+static void add_lost_digits(sum_facts *f, const table *values) {
+  const print_format format = find_print_format(values->printed, values->n, 1);
+  if (!format.has_fractions)
+    return;
+  const print_format for_integers = {MAX(format.digits, 6), INT16_MIN, true};
+  double squares = 0;
+  for (size_t i = 0; i < values->n; i++) {
+    const printing p = values->printed[i];
+    const double v = table_value(values, i), ulp = ulp_at(v, values->type);
+    const double half =
+        p.integer && (p.last == 0 || format.last < -1) ? printing_error(for_integers, v) : half_digit(p);
+    if (!isfinite(v) || half < ulp / 4) // no other value of the type prints so
+      continue;
+    f->lost += half + ulp / 2;
+    const double typical = fmin(half, printing_error(format, v));
+    squares += format.digits >= 4 ? typical * typical : 0;
+  }
+  f->lost *= SAFETY;
+  f->likely_lost = fmin(f->lost, 3 * sqrt(squares));
+}
+
+sum_facts find_facts(const table *values) {
+  sum_facts f = {.n = values->n, .type = values->type};
+  ulpsum_add(&f.total, values->data, values->n, values->type, NULL);
+  f.sum = rounded_sum(&f, ULPSUM_F64);
+  ulpsum_accumulator sizes[2] = {{0}};
+  int lowest = type_bias(ULPSUM_F64);
+  for (size_t i = 0; i < values->n; i++) {
+    const double v = table_value(values, i);
+    f.has_nan |= isnan(v) != 0, f.has_infinity |= v == INFINITY, f.has_minus_infinity |= v == -INFINITY;
+    if (!isfinite(v) || v == 0)
+      continue;
+    ulpsum_add_value(&sizes[v < 0], fabs(v));
+    const term t = decompose(double_bits(v), ULPSUM_F64);
+    lowest = MIN(lowest, t.exponent + __builtin_ctzll((uint64_t)t.mantissa));
+  }
+  f.positive = round_accumulator(&sizes[0], ULPSUM_F64),
+  f.negative = round_accumulator(&sizes[1], ULPSUM_F64);
+  f.quantum = ldexp(1, lowest);
+  add_lost_digits(&f, values);
+  return f;
+}
+
+double rounded_sum(const sum_facts *f, ulpsum_type type) { return round_accumulator(&f->total, type); }
+
+double condition_number(const sum_facts *f) {
+  if (f->sum == 0)
+    return f->positive ? INFINITY : 1;
+  return isfinite(f->sum) ? f->positive / fabs(f->sum) + f->negative / fabs(f->sum) : NAN;
+}
+
+double error_of(const sum_facts *f, double value) {
+  if (!isfinite(value) && (value == f->sum || (isnan(value) && isnan(f->sum))))
+    return 0;
+  ulpsum_accumulator gap = f->total;
+  ulpsum_add_value(&gap, -value);
+  const double error = 0 - round_accumulator(&gap, ULPSUM_F64);
+  return isnan(error) ? INFINITY : error;
+}
+
+double ulps_of(const sum_facts *f, double value, ulpsum_type type) {
+  return !isfinite(value) && value == rounded_sum(f, type) ? 0 : error_of(f, value) / ulp_at(f->sum, type);
+}
+
+static double least_normal(ulpsum_type t) { return ldexp(1, 1 - type_bias(t)); }
+static double largest_finite(ulpsum_type t) { return load_value(&(uint64_t){infinity_bits(t) - 1}, 0, t); }
+
+// Every partial sum is a multiple of the quantum between -negative and positive.
+bool every_order_is_exact(const sum_facts *f, ulpsum_type arithmetic) {
+  const double reach = fmax(f->positive, f->negative);
+  return !f->lost && isfinite(f->sum) && f->quantum >= least_normal(arithmetic) &&
+         reach < ldexp(f->quantum, type_precision(arithmetic)) && reach <= largest_finite(arithmetic);
+}
+
+// Jeannerod and Rump: (n - 1) u times the sum of sizes, for any order and any n. One more u lets the
+// values be rounded to the type first. Flushing loses under the least normal number each time, and
+// cannot happen if all partial sums are multiples of that.
+double any_order_bound(const sum_facts *f, ulpsum_type arithmetic) {
+  if (every_order_is_exact(f, arithmetic))
+    return 0;
+  const double n = (double)f->n, growth = ldexp(n, -type_precision(arithmetic));
+  const double flushed =
+      f->lost || f->quantum < least_normal(arithmetic) ? 2 * n * least_normal(arithmetic) : 0;
+  const double moved = f->lost + flushed;
+  return (growth * f->positive + growth * f->negative + growth * moved + moved) * SAFETY + 0x1p-1074;
+}
+
+double ceil_to(double low, ulpsum_type type) {
+  uint64_t bits = convert_bits(double_bits(low), ULPSUM_F64, type);
+  if (load_value(&bits, 0, type) < low)
+    bits += bits & sign_bit(type) ? UINT64_MAX : 1;
+  return load_value(&bits, 0, type);
+}
+
+bool is_possible(const sum_facts *f, ulpsum_type arithmetic, double low, double high) {
+  const double bound = any_order_bound(f, arithmetic), largest = largest_finite(arithmetic);
+  const bool up = f->has_infinity || f->positive + bound > largest;
+  const bool down = f->has_minus_infinity || f->negative + bound > largest;
+  if (isnan(low) || f->has_nan)
+    return isnan(low) && (f->has_nan || (up && down));
+  if ((high == INFINITY && up && !f->has_minus_infinity) || (low == -INFINITY && down && !f->has_infinity))
+    return true;
+  if (f->has_infinity || f->has_minus_infinity)
+    return false;
+  // The true sum lies within a step of f->sum, which is finite wherever the bound is small.
+  const double margin = bound ? bound + ulp_at(f->sum, ULPSUM_F64) : 0;
+  const double sum = fmax(fmin(f->sum, largest_finite(ULPSUM_F64)), -largest_finite(ULPSUM_F64));
+  for (ulpsum_type t = ULPSUM_F16; t <= ULPSUM_F64; t++) {
+    const double least = round_to(sum - margin, t), most = round_to(sum + margin, t);
+    if (ceil_to(fmax(low, least), t) <= fmin(high, most))
+      return true;
+    if (low <= 0 && high >= 0 && least < least_normal(t) && most > -least_normal(t))
+      return true; // the narrowing may flush
+  }
+  return false;
+}

@@ -1,0 +1,147 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "analysis/names.h"
+#include "files/number.h"
+
+static const struct {
+  const char *name, *value;
+  int key;
+  unsigned group;
+  const char *help;
+} known[] = {
+    {"type", "T", 't', NUMBER_TYPE, TYPE_NAMES "; needed for raw binary; text is f64 without it"},
+    {"column", "NAME|NUMBER", 'c', INPUT, "the column to read, counting from 1, or `all`"},
+    {"skip", "LINES", 's', INPUT, "pass over that many lines first"},
+    {"separator", "C", 'S', INPUT,
+     "what lies between cells (a character, `tab` or `space`), if it is unclear"},
+    {"decimal", "C", 'D', INPUT, "the decimal mark, if it is unclear"},
+    {"method", "M", 'm', METHOD, "exact unless given"},
+    {"accumulator", "T", 'a', DEVICE, "f32 or f64; f32 unless the input is f64"},
+    {"result", "T", 'r', RESULT, "the result's type; the accumulator's unless given"},
+    {"tree-blocks", "N", 'B', METHOD, "the launch shape of --method tree: 1024 blocks"},
+    {"tree-threads", "N", 'T', METHOD, "of 256 threads unless given"},
+    {"device", "cpu|gpu", 'd', DEVICE, "where to run"},
+    {"max-ulps", "N", 'u', LIMIT, "the largest error to accept"},
+    {"seed", "N", 'e', OUTPUT, "1 unless given"},
+    {"output", "FILE", 'o', OUTPUT, "also -o: .npy, raw for .bin, and otherwise text; - is standard output"},
+    {"json", NULL, 'j', JSON, "print JSON"},
+    {"help", NULL, 'h', ~0u, "print this"}};
+
+static bool takes(const command *c, size_t option) { return c->options & known[option].group; }
+
+static void print_help(const command *c) {
+  printf("usage: ulpsum %s %s [OPTION]...\n\n%s\n\n", c->name, c->operands, c->summary);
+  for (size_t i = 0; i < LENGTH(known); i++)
+    if (takes(c, i))
+      printf("  --%s %-*s %s\n", known[i].name, 19 - (int)strlen(known[i].name),
+             known[i].value ? known[i].value : "", known[i].help);
+  if (c->options & METHOD)
+    printf("\nMethods: %s.\n", method_names());
+  exit(0);
+}
+
+static ulpsum_type type_from(const char *text) {
+  if (!parse_type(text))
+    give_up("'%s' is not a type: choose from " TYPE_NAMES, text);
+  return parse_type(text);
+}
+
+static size_t count_from(const char *text, const char *option, size_t least, size_t most) {
+  size_t count;
+  if (!parse_count(text, &count) || count < least || count > most)
+    give_up("--%s needs a whole number from %zu to %zu, not '%s'", option, least, most, text);
+  return count;
+}
+
+static char character_from(const char *text, const char *option, const char *allowed) {
+  const char *one = !strcasecmp(text, "tab") || !strcmp(text, "\\t") ? "\t"
+                    : !strcasecmp(text, "space")                     ? " "
+                                                                     : text;
+  if (strlen(one) != 1 || !strchr(allowed, *one))
+    give_up("--%s cannot be '%s'", option, text);
+  return *one;
+}
+
+static void take_option(arguments *a, int key, const char *name, const char *text) {
+  uint64_t bits;
+  switch (key) {
+  case 't': a->input.type = type_from(text); break;
+  case 'a': a->sum.accumulator = type_from(text); break;
+  case 'r': a->sum.result = type_from(text); break;
+  case 'c': a->input.column = text; break;
+  case 's': a->input.skip = count_from(text, name, 0, INT_MAX); break;
+  case 'S': a->input.separator = character_from(text, name, "\t ,;|:&/~^@"); break;
+  case 'D': a->input.decimal = character_from(text, name, ".,"); break;
+  case 'B': a->sum.tree_blocks = (int)count_from(text, name, 1, INT_MAX); break;
+  case 'T': a->sum.tree_threads = (int)count_from(text, name, 1, INT_MAX); break;
+  case 'e': a->seed = count_from(text, name, 0, (size_t)1 << 53); break;
+  case 'o': a->output = text; break;
+  case 'j': a->json = true; break;
+  case 'm':
+    if (!parse_method(text, &a->sum.method))
+      give_up("'%s' is not a method: choose from %s", text, method_names());
+    break;
+  case 'd':
+    a->on_cpu = !strcasecmp(text, "cpu"), a->on_gpu = !strcasecmp(text, "gpu");
+    if (!a->on_cpu && !a->on_gpu)
+      give_up("'%s' is not a device: choose from cpu, gpu", text);
+    break;
+  default:
+    if (parse_number(text, strlen(text), '.', ULPSUM_F64, &bits) || !((a->max_ulps = bits_double(bits)) >= 0))
+      give_up("--%s needs a number, 0 or more, not '%s'", name, text);
+  }
+}
+
+static void take_next_option(const command *c, arguments *a, int argc, char **argv) {
+  struct option options[LENGTH(known) + 1] = {{0}};
+  for (size_t i = 0; i < LENGTH(known); i++)
+    options[i] = (struct option){known[i].name, known[i].value != NULL, NULL, known[i].key};
+  const char *word = argv[optind];
+  const int key = getopt_long(argc, argv, "+:ho:", options, NULL);
+  size_t i = 0;
+  while (i < LENGTH(known) && known[i].key != key)
+    i++;
+  if (key == ':')
+    give_up("%s needs a value", word);
+  if (i == LENGTH(known) || !takes(c, i))
+    give_up("%s has no option %s: `ulpsum %s --help` lists them", c->name, word, c->name);
+  if (key == 'h')
+    print_help(c);
+  take_option(a, key, known[i].name, optarg);
+}
+
+arguments parse_arguments(const command *c, int argc, char **argv) {
+  arguments a = {.words = argv, .max_ulps = NAN, .seed = 1}; // words move down over what has been parsed
+  for (bool options_end = false; optind < argc;) {
+    char *word = argv[optind];
+    if (!options_end && !strcmp(word, "--"))
+      options_end = true, optind++;
+    else if (options_end || word[0] != '-' || !word[1] || is_number(word, strlen(word), '.'))
+      a.words[a.word_count++] = word, optind++;
+    else
+      take_next_option(c, &a, argc, argv);
+  }
+  if (a.word_count < c->least_words || a.word_count > c->most_words)
+    give_up("usage: ulpsum %s %s [OPTION]...", c->name, c->operands);
+  if (a.input.separator && a.input.separator == a.input.decimal)
+    give_up("the separator and the decimal mark must differ");
+  size_t standard_inputs = 0;
+  for (size_t i = 0; i < a.word_count; i++)
+    if ((standard_inputs += !strcmp(a.words[i], "-")) > 1)
+      give_up("standard input can be read only once");
+  return a;
+}
+
+device *chosen_device(const arguments *a) {
+  const char *why = NULL;
+  device *on = a->on_gpu ? gpu_device(&why) : cpu_device();
+  if (!on)
+    give_up("cannot use the GPU: %s", why);
+  return on;
+}

@@ -1,0 +1,16 @@
+// Failures and JSON, for all the commands.
+#pragma once
+
+#include <jansson.h>
+
+#include "cli/options.h"
+#include "report/report.h"
+
+// Gives up on a failure.
+void check(ulpsum_status status);
+
+// JSON has no infinity or NaN, so those are the strings "inf", "-inf" and "nan".
+json_t *json_number(double v);
+
+// Prints the value and frees it.
+void print_json(json_t *value);
