@@ -118,6 +118,10 @@ INLINE uint64_t convert_bits(uint64_t bits, ulpsum_type from, ulpsum_type to) {
   return round_bits(negative, (uint64_t)v.mantissa, v.exponent, false, to);
 }
 
+INLINE double round_to(double v, ulpsum_type t) {
+  return bits_double(convert_bits(convert_bits(double_bits(v), ULPSUM_F64, t), t, ULPSUM_F64));
+}
+
 INLINE double load_value(const void *x, size_t i, ulpsum_type t) {
   return bits_double(convert_bits(load_bits(x, i, t), t, ULPSUM_F64));
 }

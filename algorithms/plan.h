@@ -31,3 +31,8 @@ INLINE ulpsum_status make_plan(ulpsum_type type, const ulpsum_options *options, 
     return ULPSUM_BAD_TREE_SHAPE;
   return ULPSUM_OK;
 }
+
+INLINE ulpsum_status make_exact_plan(ulpsum_type type, const ulpsum_options *options, ulpsum_options *plan) {
+  const ulpsum_status status = make_plan(type, options, plan);
+  return status || plan->method == ULPSUM_EXACT ? status : ULPSUM_EXACT_ONLY;
+}

@@ -53,9 +53,15 @@ static void *cpu_allocate(size_t bytes) {
 
 static ulpsum_status cpu_run(device *cpu, const task *t) {
   (void)cpu;
-  if (t->operation == ADD)
-    return ulpsum_add(t->result, t->x, t->n, t->type, &t->options);
-  return ulpsum_sum(t->x, t->n, t->type, &t->options, t->result);
+  const ulpsum_array array = array_of(t);
+  switch (t->operation) {
+  case ADD: return ulpsum_add(t->result, t->x, t->n, t->type, &t->options);
+  case MEAN: return ulpsum_mean(t->x, t->n, t->type, &t->options, t->result);
+  case DOT: return ulpsum_dot(t->x, t->y, t->n, t->type, &t->options, t->result);
+  case SUM_AXES: return ulpsum_sum_axes(&array, t->axes, &t->options, t->result);
+  case MEAN_AXES: return ulpsum_mean_axes(&array, t->axes, &t->options, t->result);
+  default: return ulpsum_sum(t->x, t->n, t->type, &t->options, t->result);
+  }
 }
 
 static ulpsum_status cpu_copy(device *cpu, void *to, const void *from, size_t bytes) {
@@ -94,24 +100,35 @@ device *cpu_device(void) {
   return &cpu;
 }
 
+ulpsum_array array_of(const task *t) {
+  return (ulpsum_array){t->x, t->type, t->layout.dims, t->layout.shape, t->layout.strides};
+}
+
+size_t result_bytes(const task *t) {
+  size_t count = 1;
+  for (int d = 0; d < t->layout.dims; d++)
+    count *= t->axes >> d & 1 ? 1 : t->layout.shape[d];
+  return t->operation == ADD ? sizeof(ulpsum_accumulator)
+                             : count * type_bytes(ulpsum_result_type(t->type, &t->options));
+}
+
 ulpsum_status run_from_host(device *on, const task *work) {
   if (!on->is_gpu)
     return on->run(on, work);
   const size_t bytes = work->n * type_bytes(work->type);
-  const size_t result_bytes = work->operation == ADD
-                                  ? sizeof(ulpsum_accumulator)
-                                  : type_bytes(ulpsum_result_type(work->type, &work->options));
-  void *x = on->allocate(bytes), *result = on->allocate(result_bytes);
+  void *x = on->allocate(bytes), *y = on->allocate(work->y ? bytes : 0),
+       *result = on->allocate(result_bytes(work));
   task moved = *work;
-  moved.x = x, moved.result = result;
-  ulpsum_status status = x && result ? on->copy(on, x, work->x, bytes) : ULPSUM_NO_MEMORY;
+  moved.x = x, moved.y = y, moved.result = result;
+  ulpsum_status status = x && y && result ? on->copy(on, x, work->x, bytes) : ULPSUM_NO_MEMORY;
+  if (!status && work->y)
+    status = on->copy(on, y, work->y, bytes);
   if (!status && work->operation == ADD)
-    status = on->copy(on, result, work->result, result_bytes);
+    status = on->copy(on, result, work->result, result_bytes(work));
   if (!status)
     status = on->run(on, &moved);
   if (!status)
-    status = on->copy(on, work->result, result, result_bytes);
-  on->release(x);
-  on->release(result);
+    status = on->copy(on, work->result, result, result_bytes(work));
+  on->release(x), on->release(y), on->release(result);
   return status;
 }

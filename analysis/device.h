@@ -5,9 +5,9 @@
 
 #include "ulpsum_cuda.h"
 
-typedef enum { SUM, ADD } operation; // ADD has an accumulator for its result
+typedef enum { SUM, ADD, MEAN, DOT, SUM_AXES, MEAN_AXES } operation; // ADD's result is an accumulator
 
-// One call of the library. Its pointers are in the memory of the device that runs it.
+// One call of the library. Its values and its result are in the memory of the device that runs it.
 typedef struct {
   const void *x;
   size_t n;
@@ -15,7 +15,14 @@ typedef struct {
   ulpsum_options options;
   void *result;
   operation operation;
+  const void *y;       // for DOT
+  ulpsum_array layout; // for the axis sums: of the n values at x, whatever its own data and type
+  uint64_t axes;
 } task;
+
+// The task's array, and the size of what it writes.
+ulpsum_array array_of(const task *t);
+size_t result_bytes(const task *t);
 
 typedef struct device device;
 struct device {

@@ -3,7 +3,7 @@
 
 #include "algorithms/formats.h"
 
-enum { MAX_DIMS = 32 };
+enum { MAX_DIMS = ULPSUM_MAX_DIMS };
 
 typedef struct {
   int16_t last;   // the last digit printed is worth 10^last
@@ -39,10 +39,6 @@ bool could_be(double v, printing p, ulpsum_type type);
 
 // The spacing of that type's values at v.
 double ulp_at(double v, ulpsum_type type);
-
-INLINE double round_to(double v, ulpsum_type type) {
-  return bits_double(convert_bits(convert_bits(double_bits(v), ULPSUM_F64, type), type, ULPSUM_F64));
-}
 
 // The finest that a run of values was printed.
 typedef struct {

@@ -108,6 +108,28 @@ void reference_sum(reference *truth, const void *x, size_t n, ulpsum_type type) 
   mpfr_clear(magnitude);
 }
 
+void reference_dot(reference *truth, const void *x, const void *y, size_t n, ulpsum_type type) {
+  mpfr_set_zero(truth->sum, n ? -1 : 1);
+  truth->magnitude = 0;
+#pragma omp parallel if (n > 1 << 14)
+  {
+    mpfr_t sum, product;
+    mpfr_init2(sum, REFERENCE_BITS), mpfr_init2(product, 106);
+    mpfr_set_zero(sum, -1);
+    double magnitude = 0;
+#pragma omp for
+    for (size_t i = 0; i < n; i++) {
+      mpfr_set_d(product, reference_value(x, i, type), MPFR_RNDN);
+      mpfr_mul_d(product, product, reference_value(y, i, type), MPFR_RNDN);
+      mpfr_add(sum, sum, product, MPFR_RNDN);
+      magnitude += fabs(mpfr_get_d(product, MPFR_RNDN));
+    }
+#pragma omp critical
+    mpfr_add(truth->sum, truth->sum, sum, MPFR_RNDN), truth->magnitude += magnitude;
+    mpfr_clear(sum), mpfr_clear(product);
+  }
+}
+
 double reference_round(const reference *truth, size_t divisor, ulpsum_type type) {
   const layout f = layouts[type];
   const mpfr_exp_t emin = mpfr_get_emin(), emax = mpfr_get_emax();

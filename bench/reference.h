@@ -19,6 +19,9 @@ void reference_clear(reference *truth);
 // Sets `truth` to the unrounded sum. The sign of a zero is IEEE addition's.
 void reference_sum(reference *truth, const void *x, size_t n, ulpsum_type type);
 
+// The same for the products, one at a time, so it is far slower.
+void reference_dot(reference *truth, const void *x, const void *y, size_t n, ulpsum_type type);
+
 double reference_value(const void *x, size_t i, ulpsum_type type);
 
 // The true sum over `divisor`, rounded once to the type.

@@ -67,6 +67,35 @@ ULPSUM_API float ulpsum_f32(const float *x, size_t n);
 ULPSUM_API ulpsum_status ulpsum_sum(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,
                                     void *result);
 
+// The functions from here to ulpsum_mean_axes are exact, and refuse any other method.
+// The mean of nothing is NaN. Products are exact too, even where one alone would overflow or underflow.
+ULPSUM_API ulpsum_status ulpsum_mean(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,
+                                     void *result);
+ULPSUM_API ulpsum_status ulpsum_dot(const void *x, const void *y, size_t n, ulpsum_type type,
+                                    const ulpsum_options *options, void *result);
+
+// Strides are in bytes, and may be zero or negative.
+ULPSUM_API ulpsum_status ulpsum_dot_strided(const void *x, ptrdiff_t x_stride, const void *y,
+                                            ptrdiff_t y_stride, size_t n, ulpsum_type type,
+                                            const ulpsum_options *options, void *result);
+
+#define ULPSUM_MAX_DIMS 32
+typedef struct {
+  const void *data;
+  ulpsum_type type;
+  int dims;
+  const size_t *shape;
+  const ptrdiff_t *strides; // in bytes; null for row-major
+} ulpsum_array;
+
+// Bit d of `axes` asks to reduce along axis d. The results are row-major over the other axes, and must
+// not overlap the array.
+#define ULPSUM_ALL_AXES UINT64_MAX
+ULPSUM_API ulpsum_status ulpsum_sum_axes(const ulpsum_array *array, uint64_t axes,
+                                         const ulpsum_options *options, void *results);
+ULPSUM_API ulpsum_status ulpsum_mean_axes(const ulpsum_array *array, uint64_t axes,
+                                          const ulpsum_options *options, void *results);
+
 // The type that a call writes, or ULPSUM_DEFAULT if the arguments are not valid.
 ULPSUM_API ulpsum_type ulpsum_result_type(ulpsum_type type, const ulpsum_options *options);
 
@@ -94,10 +123,13 @@ typedef struct {
 
 ULPSUM_API ulpsum_status ulpsum_add(ulpsum_accumulator *total, const void *x, size_t n, ulpsum_type type,
                                     const ulpsum_options *options);
+ULPSUM_API ulpsum_status ulpsum_add_array(ulpsum_accumulator *total, const ulpsum_array *array,
+                                          const ulpsum_options *options);
 ULPSUM_API void ulpsum_add_value(ulpsum_accumulator *total, double x);
 ULPSUM_API void ulpsum_merge(ulpsum_accumulator *total, const ulpsum_accumulator *other);
 ULPSUM_API uint64_t ulpsum_count(const ulpsum_accumulator *total);
 ULPSUM_API ulpsum_status ulpsum_round(const ulpsum_accumulator *total, ulpsum_type type, void *result);
+ULPSUM_API ulpsum_status ulpsum_round_mean(const ulpsum_accumulator *total, ulpsum_type type, void *result);
 
 // Adding exported vectors element by element merges their accumulators. Up to ULPSUM_VECTOR_ADDS
 // may be added before the result must be imported. docs/vector.md has the format.

@@ -25,10 +25,30 @@ ULPSUM_API const char *ulpsum_cuda_last_error(void);
 ULPSUM_API ulpsum_status ulpsum_cuda_sum(const void *x, size_t n, ulpsum_type type,
                                          const ulpsum_options *options, void *result,
                                          ulpsum_workspace *workspace, ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_mean(const void *x, size_t n, ulpsum_type type,
+                                          const ulpsum_options *options, void *result,
+                                          ulpsum_workspace *workspace, ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_dot(const void *x, const void *y, size_t n, ulpsum_type type,
+                                         const ulpsum_options *options, void *result,
+                                         ulpsum_workspace *workspace, ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_dot_strided(const void *x, ptrdiff_t x_stride, const void *y,
+                                                 ptrdiff_t y_stride, size_t n, ulpsum_type type,
+                                                 const ulpsum_options *options, void *result,
+                                                 ulpsum_workspace *workspace, ulpsum_stream stream);
+
+// The array's description, with its shape and strides, is in host memory.
+ULPSUM_API ulpsum_status ulpsum_cuda_sum_axes(const ulpsum_array *array, uint64_t axes,
+                                              const ulpsum_options *options, void *results,
+                                              ulpsum_workspace *workspace, ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_mean_axes(const ulpsum_array *array, uint64_t axes,
+                                               const ulpsum_options *options, void *results,
+                                               ulpsum_workspace *workspace, ulpsum_stream stream);
 
 // The exact accumulator. cudaMemset to zero empties it, and cudaMemcpy moves it to or from the host.
 ULPSUM_API ulpsum_status ulpsum_cuda_add(ulpsum_accumulator *total, const void *x, size_t n, ulpsum_type type,
                                          ulpsum_workspace *workspace, ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_add_array(ulpsum_accumulator *total, const ulpsum_array *array,
+                                               ulpsum_workspace *workspace, ulpsum_stream stream);
 ULPSUM_API ulpsum_status ulpsum_cuda_merge(ulpsum_accumulator *total, const ulpsum_accumulator *other,
                                            ulpsum_stream stream);
 ULPSUM_API ulpsum_status ulpsum_cuda_round(const ulpsum_accumulator *total, ulpsum_type type, void *result,

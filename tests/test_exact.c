@@ -67,11 +67,11 @@ static void long_runs_of_the_largest_piece(void **state) {
 static int passes;
 static void add_counting_passes(tally *total, const operands *in, size_t begin, size_t end) {
   passes++;
-  add_contiguous(total, in, begin, end);
+  ulps_contiguous(in->x, in->n, in->type).add(total, in, begin, end);
 }
 
 static double sum_counting_passes(size_t n) {
-  operands in = contiguous_operands(data, n, ULPSUM_F64);
+  operands in = ulps_contiguous(data, n, ULPSUM_F64);
   in.add = add_counting_passes, passes = 0;
   return bits_double(ulps_round_exactly(&in, 1, &(ulpsum_options){.result = ULPSUM_F64, .threads = 1}));
 }

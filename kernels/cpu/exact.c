@@ -52,7 +52,7 @@ static void add_and_merge(void *context, int part, size_t begin, size_t end) {
 
 void ulps_add_exactly(tally *total, const operands *in, int thread_limit) {
   exact_job job = {total, in, PTHREAD_MUTEX_INITIALIZER};
-  const int threads = ulps_threads_for(in->n * type_bytes(in->type), thread_limit);
+  const int threads = ulps_threads_for(in->n * type_bytes(in->type) * (in->y ? 2 : 1), thread_limit);
   if (in->n)
     ulps_in_parallel(threads, in->n, threads == 1 ? add_alone : add_and_merge, &job);
 }
@@ -65,7 +65,7 @@ static uint64_t round_tally(const tally *total, size_t n, uint64_t divisor, ulps
 // Only when they do not is the array read again, with every bit kept.
 uint64_t ulps_round_exactly(const operands *in, uint64_t divisor, const ulpsum_options *plan) {
   int64_t digit[DOT_DIGITS];
-  const digits sum = in->products ? dot_digits(digit) : sum_digits(digit);
+  const digits sum = in->y ? dot_digits(digit) : sum_digits(digit);
   for (int rough_folds = plan->result == ULPSUM_F64 ? 2 : 1;; rough_folds = 0) {
     tally total = empty_tally(sum, rough_folds);
     ulps_add_exactly(&total, in, plan->threads);

@@ -8,22 +8,21 @@ typedef struct operands operands;
 // Adds values [begin, end) of the operands; end - begin <= MAX_KERNEL_VALUES.
 typedef void add_range(tally *total, const operands *in, size_t begin, size_t end);
 
-// n values to be summed, which only `add` need know how to read.
+// n values or products to be summed, which only `add` need know how to read.
 struct operands {
   add_range *add;
-  const void *x, *y;
   size_t n;
   ulpsum_type type;
-  bool products; // the terms have the range of a product of doubles
+  const void *x, *y; // y is not null for products
+  const walk *steps; // through x, for a strided sum
+  ptrdiff_t x_stride, y_stride;
 };
 
-INLINE void add_contiguous(tally *total, const operands *in, size_t begin, size_t end) {
-  ulps_kernels()->exact(total, offset_by(in->x, begin, in->type), end - begin, in->type);
-}
-
-INLINE operands contiguous_operands(const void *x, size_t n, ulpsum_type type) {
-  return (operands){add_contiguous, x, NULL, n, type, false};
-}
+// In operands.c.
+operands ulps_contiguous(const void *x, size_t n, ulpsum_type type);
+operands ulps_strided(const void *first, const walk *steps, ulpsum_type type);
+operands ulps_products(const void *x, ptrdiff_t x_stride, const void *y, ptrdiff_t y_stride, size_t n,
+                       ulpsum_type type);
 
 // Adds all the operands to `total`, whose digits grow by at most 2 MAX_KERNEL_VALUES deposits.
 void ulps_add_exactly(tally *total, const operands *in, int thread_limit);

@@ -1,6 +1,7 @@
 // What each instruction set's build of the kernels offers, and the choice between them.
 #pragma once
 
+#include "algorithms/axes.h"
 #include "algorithms/digits.h"
 
 // Sums n > 0 values by the plan's method, which is not exact, to the bits of one accumulator.
@@ -23,10 +24,18 @@ typedef struct {
 enum { MAX_KERNEL_VALUES = 1 << 26 };
 typedef void exact_kernel(tally *total, const void *x, size_t n, ulpsum_type type);
 
+// The same for products, with at most 2 n deposits.
+typedef void dot_kernel(tally *total, const void *x, const void *y, size_t n, ulpsum_type type);
+
+// Writes every result of a reduction that has several, and at least one value for each.
+typedef void axes_kernel(const reduction *r, uint64_t divisor, const ulpsum_options *plan, void *results);
+
 typedef struct {
   const char *name;
   ordered_kernel *ordered32, *ordered64;
   exact_kernel *exact;
+  dot_kernel *dot;
+  axes_kernel *axes;
 } cpu_kernels;
 
 // The widest set that this processor runs, or the one that ULPSUM_ISA names if that runs too.

@@ -16,17 +16,73 @@ static ulpsum_status ordered_sum(const void *x, size_t n, ulpsum_type type, cons
   return status;
 }
 
+static ulpsum_status round_operands(operands in, uint64_t divisor, const ulpsum_options *options,
+                                    void *result) {
+  ulpsum_options plan;
+  const ulpsum_status status =
+      (in.n && !in.x) || !result ? ULPSUM_NULL_POINTER : make_exact_plan(in.type, options, &plan);
+  if (!status)
+    store_bits(result, 0, plan.result, ulps_round_exactly(&in, divisor, &plan));
+  return status;
+}
+
 ulpsum_status ulpsum_sum(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,
                          void *result) {
+  if (!options || options->method == ULPSUM_EXACT)
+    return round_operands(ulps_contiguous(x, n, type), 1, options, result);
   ulpsum_options plan;
   const ulpsum_status status = (n && !x) || !result ? ULPSUM_NULL_POINTER : make_plan(type, options, &plan);
-  if (status)
+  return status ? status : ordered_sum(x, n, type, &plan, result);
+}
+
+ulpsum_status ulpsum_mean(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,
+                          void *result) {
+  return round_operands(ulps_contiguous(x, n, type), n, options, result);
+}
+
+ulpsum_status ulpsum_dot_strided(const void *x, ptrdiff_t x_stride, const void *y, ptrdiff_t y_stride,
+                                 size_t n, ulpsum_type type, const ulpsum_options *options, void *result) {
+  return n && !y ? ULPSUM_NULL_POINTER
+                 : round_operands(ulps_products(x, x_stride, y, y_stride, n, type), 1, options, result);
+}
+
+ulpsum_status ulpsum_dot(const void *x, const void *y, size_t n, ulpsum_type type,
+                         const ulpsum_options *options, void *result) {
+  const ptrdiff_t stride = (ptrdiff_t)type_bytes(type);
+  return ulpsum_dot_strided(x, stride, y, stride, n, type, options, result);
+}
+
+static ulpsum_status reduce_axes(const ulpsum_array *array, uint64_t axes, bool mean,
+                                 const ulpsum_options *options, void *results) {
+  reduction r;
+  ulpsum_options plan;
+  ulpsum_status status = make_reduction(array, axes, &r);
+  if (!status)
+    status = results || !r.kept.count ? make_exact_plan(r.type, options, &plan) : ULPSUM_NULL_POINTER;
+  if (status || !r.kept.count)
     return status;
-  if (plan.method != ULPSUM_EXACT)
-    return ordered_sum(x, n, type, &plan, result);
-  const operands in = contiguous_operands(x, n, type);
-  store_bits(result, 0, plan.result, ulps_round_exactly(&in, 1, &plan));
+  const uint64_t divisor = mean ? r.summed.count : 1;
+  if (r.kept.count > 1 && r.summed.count) {
+    const uint64_t modes = enter_default_modes();
+    ulps_kernels()->axes(&r, divisor, &plan, results);
+    restore_modes(modes);
+    return ULPSUM_OK;
+  }
+  const operands in = ulps_strided(r.first, &r.summed, r.type);
+  const uint64_t bits = ulps_round_exactly(&in, divisor, &plan);
+  for (size_t i = 0; i < r.kept.count; i++)
+    store_bits(results, i, plan.result, bits);
   return ULPSUM_OK;
+}
+
+ulpsum_status ulpsum_sum_axes(const ulpsum_array *array, uint64_t axes, const ulpsum_options *options,
+                              void *results) {
+  return reduce_axes(array, axes, false, options, results);
+}
+
+ulpsum_status ulpsum_mean_axes(const ulpsum_array *array, uint64_t axes, const ulpsum_options *options,
+                               void *results) {
+  return reduce_axes(array, axes, true, options, results);
 }
 
 double ulpsum_f64(const double *x, size_t n) {

@@ -21,3 +21,8 @@ inline ulpsum_status check_call(Call &call, const ulpsum_options *options) {
     status = ulps_cuda_status(cudaGetDevice(&device));
   return status ? status : device == call.workspace->device ? ULPSUM_OK : ULPSUM_WRONG_DEVICE;
 }
+
+inline ulpsum_status check_exact_call(Call &call, const ulpsum_options *options) {
+  const ulpsum_status status = check_call(call, options);
+  return status || call.plan.method == ULPSUM_EXACT ? status : ULPSUM_EXACT_ONLY;
+}

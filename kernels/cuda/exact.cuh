@@ -5,35 +5,15 @@
 #include "kernels/cuda/counters.cuh"
 
 // What a thread learns about special values, at about one instruction for each value it adds.
+// Infinities and NaN leave nonsense in the counters, which is then never read.
 struct Specials {
   uint32_t signs = ~0u; // the top bit stays set while every value has a minus sign
   unsigned seen = 0;
 
   __device__ unsigned flags() const { return seen | (signs >> 31 ? 0 : SEEN_PLUS); }
 
-  // Infinities and NaN leave nonsense in the counters, which is then never read.
-  template <ulpsum_type T, int N, int PACKS> __device__ void watch(const Pack<T, N> (&packs)[PACKS]) {
-    // Adding the implicit bit to an exponent field of all ones carries into the sign's place.
-    constexpr int STEP = T == ULPSUM_F64 ? 2 : 1;
-    const auto in_word = [](uint64_t bits) {
-      return (uint32_t)(T == ULPSUM_F64 ? bits >> 32 : T == ULPSUM_F32 ? bits : bits << 16 | bits);
-    };
-    uint32_t carries = 0, all = ~0u;
-#pragma unroll
-    for (int p = 0; p < PACKS; p++)
-#pragma unroll
-      for (int w = STEP - 1; w < Pack<T, N>::WORDS; w += STEP) {
-        carries |= (packs[p].word[w] & in_word(infinity_bits(T))) + in_word(implicit_bit(T));
-        all &= packs[p].word[w];
-      }
-    signs &= type_bytes(T) == 2 ? all & all << 16 : all;
-    if (carries & in_word(sign_bit(T))) {
-#pragma unroll
-      for (int p = 0; p < PACKS; p++)
-#pragma unroll
-        for (int k = 0; k < N; k++)
-          seen |= classify(packs[p].bits(k), T);
-    }
+  template <ulpsum_type T, int N> __device__ void note_signs(const Pack<T, N> &pack) {
+    signs &= pack.common_sign();
   }
 };
 
@@ -78,7 +58,17 @@ template <ulpsum_type T> struct ArraySource {
   }
 
   static __device__ void add(const Share &share, int *column, Specials &specials) {
-    specials.watch(share.packs);
+    bool nonfinite = false;
+#pragma unroll
+    for (int p = 0; p < EXACT_LOADS; p++) {
+      specials.note_signs(share.packs[p]);
+      nonfinite |= share.packs[p].has_nonfinite();
+    }
+    if (nonfinite) {
+#pragma unroll
+      for (int i = 0; i < EXACT_LOADS * PACKED; i++)
+        specials.seen |= classify(share.packs[i / PACKED].bits(i % PACKED), T);
+    }
 #pragma unroll
     for (int p = 0; p < EXACT_LOADS; p++)
 #pragma unroll
@@ -177,7 +167,7 @@ __global__ void EXACT_BOUNDS exact_kernel(Source source, Scratch *scratch, Desti
   counters.clear();
   await_earlier_work();
   int64_t row_sum = sum_chunks(source, blockIdx.x, gridDim.x, counters);
-  if (gather_rows<Layout>(row_sum, scratch->row_total, &scratch->ticket, gridDim.x))
+  if (gather_rows<Layout>(row_sum, scratch->row_total[0], &scratch->ticket, gridDim.x))
     to.finish<Layout>(row_sum, 0);
 }
 

@@ -41,6 +41,30 @@ template <ulpsum_type T, int N> struct Pack {
       return value_of<T>(bits(i));
   }
 
+  // The words that hold signs and exponents are FIRST, FIRST + STEP and so on.
+  static constexpr int STEP = T == ULPSUM_F64 ? 2 : 1, FIRST = STEP - 1;
+
+  // Has its top bit set if every value has a minus sign.
+  __device__ uint32_t common_sign() const {
+    uint32_t all = ~0u;
+#pragma unroll
+    for (int w = FIRST; w < WORDS; w += STEP)
+      all &= word[w];
+    return type_bytes(T) == 2 ? all & all << 16 : all;
+  }
+
+  // Adding the implicit bit to an exponent field of all ones carries into the sign's place.
+  __device__ bool has_nonfinite() const {
+    const auto in_word = [](uint64_t b) {
+      return (uint32_t)(T == ULPSUM_F64 ? b >> 32 : T == ULPSUM_F32 ? b : b << 16 | b);
+    };
+    uint32_t carries = 0;
+#pragma unroll
+    for (int w = FIRST; w < WORDS; w += STEP)
+      carries |= (word[w] & in_word(infinity_bits(T))) + in_word(implicit_bit(T));
+    return carries & in_word(sign_bit(T));
+  }
+
   static __host__ __device__ bool is_aligned(const void *x) { return (uintptr_t)x % (4 * WORDS) == 0; }
 
   // One instruction. Precondition: is_aligned(x).

@@ -22,3 +22,10 @@ constexpr int EXACT_BLOCKS_PER_SM = 3;
 #else
 #define EXACT_BOUNDS __launch_bounds__(EXACT_THREADS, EXACT_BLOCKS_PER_SM)
 #endif
+
+// Axis sums: loads in flight for each thread; how many loads a worker should have before a result gets
+// another; and how many neighbouring results a block takes if they lie along memory.
+constexpr int AXES_THREADS = 256;
+constexpr int AXES_LOADS = 4;
+constexpr size_t AXES_WORKER_LOADS = 9;
+constexpr size_t AXES_MIN_SLOTS = 16;

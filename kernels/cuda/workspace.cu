@@ -23,9 +23,6 @@ ulpsum_status ulps_cuda_status(cudaError_t error) {
 const char *ulpsum_cuda_last_error(void) { return cudaGetErrorString(last_error); }
 
 static __global__ void prepare(Scratch *scratch) {
-  for (int r = 0; r < MAX_ROWS; r++)
-    scratch->row_total[r] = 0;
-  scratch->ticket = 0;
   scratch->atomic32 = -0.0f;
   scratch->atomic64 = -0.0;
 }
@@ -48,7 +45,9 @@ static cudaError_t create_workspace(ulpsum_workspace *w) {
   // Graphs can capture an overlapped launch from CUDA 12.3.
   w->overlaps_launches = built.ptxVersion >= 90 && CUDART_VERSION >= 12030;
   void *arguments[] = {(void *)&w->scratch};
-  error = cudaLaunchKernel(prepare, 1, 1, arguments, 0, cudaStreamPerThread);
+  error = cudaMemsetAsync(w->scratch, 0, sizeof(Scratch), cudaStreamPerThread);
+  if (!error)
+    error = cudaLaunchKernel(prepare, 1, 1, arguments, 0, cudaStreamPerThread);
   return error ? error : cudaStreamSynchronize(cudaStreamPerThread);
 }
 

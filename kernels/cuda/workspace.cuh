@@ -9,14 +9,17 @@
 
 constexpr size_t MAX_VALUES = size_t(1) << 36;
 constexpr int MAX_PARTIALS = 1 << 17;
-constexpr int MAX_ROWS = 288; // of the exact kernel's totals
+constexpr int MAX_ROWS = 288;          // of the exact kernel's totals
+constexpr int MAX_SHARED_RESULTS = 64; // exact sums that several blocks work on at once
+constexpr int MAX_TICKETS = 2048;
 
-// In device memory. Between calls the first three fields are as they were created.
+// In device memory. Between calls the atomic cells are -0, and all else but `partials` is zero.
 struct Scratch {
-  unsigned ticket;
+  unsigned ticket, has_doubts;
   float atomic32;
   double atomic64;
-  unsigned long long row_total[MAX_ROWS]; // zero between calls
+  unsigned tickets[MAX_TICKETS]; // for groups of blocks
+  unsigned long long row_total[MAX_SHARED_RESULTS][MAX_ROWS];
   double2 partials[MAX_PARTIALS];
 };
 

@@ -52,6 +52,7 @@ bool same_value(double a, double b) { return double_bits(a) == double_bits(b) ||
 
 void expect_result(device *on, task work, double want, const char *label) {
   work.x = place(on, 0, work.x, work.n * type_bytes(work.type));
+  work.y = work.y ? place(on, 1, work.y, work.n * type_bytes(work.type)) : NULL;
   for (int setting = 0; next_setting(on, &setting, &work.options);) {
     const double got = result_of(on, work);
     if (!same_value(got, want))

@@ -1,0 +1,65 @@
+// Lane-by-lane helpers on vectors of doubles.
+#pragma once
+
+#include "kernels/cpu/simd.h"
+
+_Static_assert(ACCUMULATOR_BITS == 64, "these are for doubles");
+
+typedef VECTOR_OF(int64_t, VECTOR_BYTES) truth; // all ones or all zeros in each lane
+
+INLINE real splat(double v) { return broadcast(v); }
+INLINE real pick(truth t, real yes, real no) { return (real)((t & (truth)yes) | (~t & (truth)no)); }
+INLINE real absolute(real v) { return (real)((words64)v & INT64_MAX); }
+
+INLINE truth lane_numbers(void) {
+  truth numbers = {0};
+  UNROLL
+  for (int l = 0; l < WIDTH; l++)
+    numbers[l] = l;
+  return numbers;
+}
+
+// larger() and smaller() give `known` if v is NaN.
+#if VECTOR_BYTES > 16
+INLINE real fused(real a, real b, real c) { return INTRINSIC(fmadd_pd)(a, b, c); }
+INLINE real larger(real v, real known) { return INTRINSIC(max_pd)(v, known); }
+INLINE real smaller(real v, real known) { return INTRINSIC(min_pd)(v, known); }
+#else
+INLINE real fused(real a, real b, real c) { return (real){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])}; }
+INLINE real larger(real v, real known) { return pick(v > known, v, known); }
+INLINE real smaller(real v, real known) { return pick(v < known, v, known); }
+#endif
+
+INLINE bool all_of(truth t) {
+#if VECTOR_BYTES == 64
+  return _mm512_movepi64_mask((native)t) == 0xff;
+#elif VECTOR_BYTES == 32
+  return _mm256_movemask_pd((real)t) == 0xf;
+#else
+  return t[0] & t[1];
+#endif
+}
+
+// Rounded to that type.
+INLINE real narrow(real v, ulpsum_type t) {
+  if (t >= ULPSUM_F32)
+    return t == ULPSUM_F64 ? v : widen_floats(__builtin_convertvector(v, floats));
+  for (int l = 0; l < WIDTH; l++)
+    v[l] = round_to(v[l], t);
+  return v;
+}
+
+// Lane l gets the value `stride` bytes after lane l - 1's. Past `count` lanes, the last repeats.
+INLINE real load_strided(const char *x, ptrdiff_t stride, size_t count, ulpsum_type t) {
+  words64 doubles = {0};
+  float_words singles = {0};
+  VECTOR_OF(uint16_t, 2 * WIDTH) halves = {0};
+  UNROLL
+  for (size_t l = 0; l < WIDTH; l++) {
+    const uint64_t bits = load_bits(x + (ptrdiff_t)MIN(l, count - 1) * stride, 0, t);
+    doubles[l] = bits, singles[l] = (uint32_t)bits, halves[l] = (uint16_t)bits;
+  }
+  return t == ULPSUM_F64   ? (real)doubles
+         : t == ULPSUM_F32 ? widen_floats((floats)singles)
+                           : load(&halves, 0, t);
+}

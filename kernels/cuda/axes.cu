@@ -1,0 +1,110 @@
+// The axis sums of ulpsum_cuda.h: checks, and the choice of loads and tiling.
+#include "kernels/cuda/calls.cuh"
+#include "kernels/cuda/estimates.cuh"
+
+namespace {
+
+// Whether every stride but the innermost of `packed`, and that loop's length, keep packs of `bytes` whole.
+bool can_pack(const reduction &r, const walk &packed, size_t bytes) {
+  const size_t size = type_bytes(r.type);
+  bool whole = (uintptr_t)r.first % bytes == 0 && packed.loop[0].stride == (ptrdiff_t)size &&
+               packed.loop[0].length * size % bytes == 0;
+  for (const walk *w : {&r.kept, &r.summed})
+    for (int d = w == &packed; d < w->dims; d++)
+      whole &= w->loop[d].length <= 1 || w->loop[d].stride % (ptrdiff_t)bytes == 0;
+  return whole;
+}
+
+template <ulpsum_type T, Loads L>
+ulpsum_status launch_estimates(const Call &call, const reduction &r, uint64_t divisor) {
+  using S = Shape<T, L>;
+  const size_t slots = r.kept.count / S::RESULTS, loads = r.summed.count / S::VALUES;
+  const size_t threads_wanted =
+      (size_t)call.workspace->multiprocessors * call.workspace->threads_per_multiprocessor;
+  Tiling tiling = {0, stride_rank(r.summed.loop[0].stride) < stride_rank(r.kept.loop[0].stride), 0};
+  // Enough workers to coalesce or to fill the card, but no more than have a batch of loads each.
+  const int most = ceil_log2(AXES_THREADS), busy = ceil_log2(ceil_div(loads, S::IN_FLIGHT));
+  const int coalescing = tiling.workers_inside ? ceil_log2(MIN(loads / AXES_WORKER_LOADS + 1, WARP)) : 0;
+  const int filling = ceil_log2(ceil_div(2 * threads_wanted, slots));
+  const int room = tiling.workers_inside ? most : most - ceil_log2(MIN(slots, AXES_MIN_SLOTS));
+  tiling.worker_bits = MIN(MIN(MAX(coalescing, filling), busy), room);
+
+  const size_t tile = (size_t)(AXES_THREADS >> tiling.worker_bits) * S::RESULTS,
+               tiles = ceil_div(r.kept.count, tile);
+  const size_t batch = (size_t)S::IN_FLIGHT << tiling.worker_bits;
+  size_t shares = MIN(2 * threads_wanted / AXES_THREADS / tiles, loads / (4 * batch));
+  shares = tiles > MAX_TICKETS
+               ? 1
+               : MAX(MIN(shares, sizeof(Scratch::partials) / sizeof(estimate) / (tiles * tile)), 1);
+  tiling.share = ceil_div(ceil_div(loads, shares), batch) * batch;
+  if (tiles > INT32_MAX)
+    return ULPSUM_TOO_LONG;
+
+  const size_t plain = S::IN_FLIGHT * S::VALUES, depth = plain + tiling.share / batch + shares + 2 * most;
+  const certifier proof = make_certifier(r.summed.count, plain, depth, T, divisor, call.plan.result);
+  return launch(call, estimate_kernel<T, L>, dim3(tiles, shares), AXES_THREADS, r, tiling, proof, call.result,
+                call.workspace->scratch);
+}
+
+template <ulpsum_type T> ulpsum_status estimate_all(const Call &call, const reduction &r, uint64_t divisor) {
+  if (can_pack(r, r.summed, Shape<T, ALONG>::PACKED * sizeof(Bits<T>)))
+    return launch_estimates<T, ALONG>(call, r, divisor);
+  if (can_pack(r, r.kept, Shape<T, ACROSS>::PACKED * sizeof(Bits<T>)))
+    return launch_estimates<T, ACROSS>(call, r, divisor);
+  return launch_estimates<T, SINGLE>(call, r, divisor);
+}
+
+ulpsum_status check_array(Call &call, reduction &r, const ulpsum_array *array, uint64_t axes,
+                          const ulpsum_options *options) {
+  if (const ulpsum_status status = make_reduction(array, axes, &r))
+    return status;
+  call.x = r.first, call.n = r.kept.count ? r.summed.count : 0, call.type = r.type;
+  for (const walk *w : {&r.kept, &r.summed})
+    for (int d = 0; d < w->dims; d++)
+      if (w->loop[d].stride % (ptrdiff_t)type_bytes(r.type))
+        return ULPSUM_MISALIGNED;
+  return r.kept.count ? check_exact_call(call, options) : make_exact_plan(r.type, options, &call.plan);
+}
+
+ulpsum_status sum_whole(const Call &call, const reduction &r, uint64_t divisor, ulpsum_accumulator *total) {
+  return r.kept.count == 1 && is_contiguous(&r.summed, r.type)
+             ? ulps_cuda_exact(call, divisor, total)
+             : ulps_cuda_strided(call, r, false, divisor, total);
+}
+
+ulpsum_status reduce_axes(Call call, const ulpsum_array *array, uint64_t axes, bool mean,
+                          const ulpsum_options *options) {
+  reduction r;
+  ulpsum_status status = check_array(call, r, array, axes, options);
+  if (status || !r.kept.count)
+    return status;
+  const uint64_t divisor = mean ? r.summed.count : 1;
+  if (r.kept.count == 1 || !r.summed.count)
+    return sum_whole(call, r, divisor, nullptr);
+  WITH_TYPE(r.type, status = estimate_all<TYPE>(call, r, divisor));
+  return status ? status : ulps_cuda_strided(call, r, true, divisor, nullptr);
+}
+
+} // namespace
+
+ulpsum_status ulpsum_cuda_sum_axes(const ulpsum_array *array, uint64_t axes, const ulpsum_options *options,
+                                   void *results, ulpsum_workspace *workspace, ulpsum_stream stream) {
+  return reduce_axes({nullptr, 0, ULPSUM_DEFAULT, {}, results, workspace, stream}, array, axes, false,
+                     options);
+}
+
+ulpsum_status ulpsum_cuda_mean_axes(const ulpsum_array *array, uint64_t axes, const ulpsum_options *options,
+                                    void *results, ulpsum_workspace *workspace, ulpsum_stream stream) {
+  return reduce_axes({nullptr, 0, ULPSUM_DEFAULT, {}, results, workspace, stream}, array, axes, true,
+                     options);
+}
+
+ulpsum_status ulpsum_cuda_add_array(ulpsum_accumulator *total, const ulpsum_array *array,
+                                    ulpsum_workspace *workspace, ulpsum_stream stream) {
+  Call call = {nullptr, 0, ULPSUM_DEFAULT, {}, total, workspace, stream};
+  reduction r;
+  ulpsum_status status = check_pointer(total, alignof(ulpsum_accumulator));
+  if (!status)
+    status = check_array(call, r, array, ULPSUM_ALL_AXES, nullptr);
+  return status ? status : sum_whole(call, r, 1, total);
+}
