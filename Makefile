@@ -23,6 +23,7 @@ else
 include mk/libraries.mk
 include mk/programs.mk
 include mk/bench.mk
+include mk/python.mk
 include mk/examples.mk
 include mk/tests.mk
 include mk/lint.mk

@@ -68,6 +68,25 @@ const peer *peer_at(size_t index) {
   return index < LENGTH(peers) && peers[index].run ? &peers[index] : NULL;
 }
 
+const peer *read_peer(bool on_gpu) { return peer_at(on_gpu ? 3 : 0); }
+
+static ulpsum_status openblas_dot(device *cpu, const task *t) {
+  (void)cpu;
+  if (t->type == ULPSUM_F64)
+    *(double *)t->result = cblas_ddot((blasint)t->n, t->x, 1, t->y, 1);
+  else
+    *(float *)t->result = cblas_sdot((blasint)t->n, t->x, 1, t->y, 1);
+  return ULPSUM_OK;
+}
+
+const peer *dot_peer(bool on_gpu) {
+  static peer peers[2] = {{.name = "openblas", .run = openblas_dot}};
+#ifdef ULPSUM_CUDA
+  peers[1] = (peer){"cublas", cublas_dot, .on_gpu = true};
+#endif
+  return &peers[on_gpu];
+}
+
 bool is_peer_name(const char *name) {
   char item[64];
   snprintf(item, sizeof item, " %s,", name);

@@ -20,6 +20,9 @@ bool is_peer_name(const char *name);
 // Null past the last.
 const peer *peer_at(size_t index);
 
+const peer *read_peer(bool on_gpu);
+const peer *dot_peer(bool on_gpu);
+
 // Sets how many threads OpenBLAS uses. An OpenMP build of it sets the same number for all of OpenMP.
 void peers_use_threads(int threads);
 
@@ -27,7 +30,7 @@ void peers_use_threads(int threads);
 const char *peers_versions(void);
 
 // In peers_cuda.cu. cub_reproducible is null before CCCL 3.1.
-extern peer_run *const cub_sum, *const cub_reproducible, *const gpu_read;
+extern peer_run *const cub_sum, *const cub_reproducible, *const gpu_read, *const cublas_dot;
 extern const int cub_version;
 
 // In read.c, for each instruction set: reads the bytes and returns a digest of them.

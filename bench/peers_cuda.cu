@@ -1,6 +1,7 @@
 // The peers on the GPU.
 #include <cub/device/device_reduce.cuh>
 #include <cub/version.cuh>
+#include <cublas_v2.h>
 
 #include "algorithms/formats.h"
 #include "ulpsum_cuda.h"
@@ -47,6 +48,19 @@ ulpsum_status run_cub_reproducible(device *gpu, const task *t) {
 constexpr peer_run *run_cub_reproducible = nullptr;
 #endif
 
+ulpsum_status run_cublas_dot(device *gpu, const task *t) {
+  static cublasHandle_t handle;
+  if (!handle && (cublasCreate(&handle) || cublasSetStream(handle, gpu->stream) ||
+                  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE)))
+    return ULPSUM_CUDA_FAILED;
+  const cublasStatus_t status =
+      t->type == ULPSUM_F64
+          ? cublasDdot(handle, (int)t->n, (const double *)t->x, 1, (const double *)t->y, 1,
+                       (double *)t->result)
+          : cublasSdot(handle, (int)t->n, (const float *)t->x, 1, (const float *)t->y, 1, (float *)t->result);
+  return status ? ULPSUM_CUDA_FAILED : ULPSUM_OK;
+}
+
 constexpr int READ_THREADS = 256, READ_LOADS = 8;
 
 __global__ void read_kernel(const uint4 *x, size_t n, unsigned *out) {
@@ -71,5 +85,5 @@ ulpsum_status run_read(device *gpu, const task *t) {
 } // namespace
 
 peer_run *const cub_sum = run_cub_sum, *const cub_reproducible = run_cub_reproducible,
-                *const gpu_read = run_read;
+                *const gpu_read = run_read, *const cublas_dot = run_cublas_dot;
 const int cub_version = CUB_VERSION;

@@ -20,6 +20,8 @@ static const struct {
     {"accuracy.csv", "device,method,type,accumulator,data,n,seed,hex,ulps,relative,bound_ulps,condition\n"},
     {"repeats.csv", "device,method,type,accumulator,data,n,runs,answers\n"},
     {"choice.csv", "device,method,type,accumulator,n,worst_ulps,gb_per_s\n"},
+    {"operations.csv",
+     "device,method,type,accumulator,operation,n,row_length,threads,seconds,spread,gb_per_s\n"},
     {"machine.txt", ""},
     {"README.md", ""}};
 

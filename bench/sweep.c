@@ -1,10 +1,12 @@
 #include "bench/sweep.h"
 
 #include "algorithms/formats.h"
+#include "bench/operations.h"
 #include "bench/progress.h"
 
 // By default, sizes past SHORT_SWEEP get one seed and three data sets.
 enum { SHORT_SWEEP = 1 << 24, CONDITION_SIZE = 1 << 16, REPEATS_SIZE = 1 << 20, RANGE_SIZE = 1 << 26 };
+enum { OPERATIONS_SIZE = 1 << 27 };
 
 static uint64_t seeds_at(const settings *s, dataset set, size_t n) {
   const bool everywhere =
@@ -95,6 +97,15 @@ static void sweep_ranges(bench *b) {
   }
 }
 
+static void sweep_operations(bench *b) {
+  const size_t n = MIN(largest_size(b) / 2, (size_t)OPERATIONS_SIZE) / 16 * 16;
+  if (n < 1024)
+    return;
+  fill(b, (dataset){UNIFORM, NAN, 1}, n);
+  if (progress_step(1 + 6e-8 * (double)n, "%s, mean, dot and axis sums", ulpsum_type_name(b->type)))
+    measure_operations(b, n);
+}
+
 void sweep(bench *b) {
   const settings *s = b->s;
   const size_t largest = largest_size(b);
@@ -111,8 +122,10 @@ void sweep(bench *b) {
   if (s->data_chosen)
     return;
   sweep_conditions(b);
-  if (wants_method(s, "exact"))
+  if (wants_method(s, "exact")) {
     sweep_ranges(b);
+    sweep_operations(b);
+  }
   fill(b, (dataset){NORMAL, NAN, 1}, MIN(largest, (size_t)REPEATS_SIZE));
   point(b, b->held, REPEATS);
 }

@@ -8,7 +8,9 @@
 enum { READS = INPUT | NUMBER_TYPE | JSON, COMPUTES = READS | DEVICE | RESULT };
 
 static const command commands[] = {
-    {"sum", "FILE...", "Print the correctly rounded sum.", COMPUTES | METHOD, 1, SIZE_MAX, run_sum},
+    {"sum", "FILE...", "Print the correctly rounded sum.", COMPUTES | METHOD | AXIS, 1, SIZE_MAX, run_sum},
+    {"mean", "FILE", "Print the correctly rounded mean.", COMPUTES | AXIS, 1, 1, run_mean},
+    {"dot", "FILE FILE", "Print the correctly rounded dot product.", COMPUTES, 2, 2, run_dot},
     {"explain", "FILE [RESULT...]", "Say whether each result is right, rounding or a bug.", READS, 1,
      SIZE_MAX, run_explain},
     {"diff", "A B", "Compare two files, or two numbers.", READS | LIMIT, 2, 2, run_diff},

@@ -22,6 +22,8 @@ static const struct {
      "what lies between cells (a character, `tab` or `space`), if it is unclear"},
     {"decimal", "C", 'D', INPUT, "the decimal mark, if it is unclear"},
     {"method", "M", 'm', METHOD, "exact unless given"},
+    {"axis", "A[,A]...", 'x', AXIS,
+     "reduce along these axes, counting from 0; in text, 0 gives each column's result"},
     {"accumulator", "T", 'a', DEVICE, "f32 or f64; f32 unless the input is f64"},
     {"result", "T", 'r', RESULT, "the result's type; the accumulator's unless given"},
     {"tree-blocks", "N", 'B', METHOD, "the launch shape of --method tree: 1024 blocks"},
@@ -81,6 +83,7 @@ static void take_option(arguments *a, int key, const char *name, const char *tex
   case 'B': a->sum.tree_blocks = (int)count_from(text, name, 1, INT_MAX); break;
   case 'T': a->sum.tree_threads = (int)count_from(text, name, 1, INT_MAX); break;
   case 'e': a->seed = count_from(text, name, 0, (size_t)1 << 53); break;
+  case 'x': a->axes = text; break;
   case 'o': a->output = text; break;
   case 'j': a->json = true; break;
   case 'm':

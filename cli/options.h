@@ -27,6 +27,7 @@ typedef struct {
   double max_ulps; // NaN if not given
   const char *output;
   uint64_t seed;
+  const char *axes;
 } arguments;
 
 typedef struct {
@@ -42,5 +43,6 @@ arguments parse_arguments(const command *c, int argc, char **argv);
 // The device that the arguments ask for. Gives up if that is a GPU and there is none.
 device *chosen_device(const arguments *a);
 
-int run_sum(const arguments *), run_explain(const arguments *), run_diff(const arguments *);
+int run_sum(const arguments *), run_mean(const arguments *), run_dot(const arguments *);
+int run_explain(const arguments *), run_diff(const arguments *);
 int run_advise(const arguments *), run_gen(const arguments *);

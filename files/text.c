@@ -159,6 +159,8 @@ void read_text(source *in, collector *to) {
     give_up("%s, line %zu: the last row is labelled as a total, so it would be counted twice. Remove it, or "
             "change its label",
             in->name, r.total_line);
+  if (r.ragged && request->shape == FULL_ROWS && request->all_columns)
+    give_up("%s: its rows differ in length, so it has no axes", in->name);
   set_shape(&r, &to->t);
   free(r.columns.wanted);
 }

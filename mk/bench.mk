@@ -21,7 +21,8 @@ $(BUILD)/include/provenance.h: always
 	  '#define COMPILERS "$(shell $(CC) --version 2>/dev/null | head -n 1)$(if $(NVCC),; nvcc $(shell $(NVCC) --version | sed -n 's/.*, V//p'))"')
 
 $(BUILD)/ulpsum-bench: $(BENCH_OBJECTS) $(FILES_OBJECTS) $(ANALYSIS)
-	$(call SAY,link) $(LINK) -lmpfr $(OPENBLAS_LIBS) $(FILES_LIBS) $(ANALYSIS_LIBS)
+	$(call SAY,link) $(LINK) -lmpfr $(OPENBLAS_LIBS) $(FILES_LIBS) $(ANALYSIS_LIBS) \
+	  $(if $(NVCC),-lcublas -Xlinker -rpath=$(CUDA_ROOT)/lib64)
 
 # $(call option,VARIABLE,--flag) passes the variable's text on as it is, if it is set.
 quoted = '$(subst ','\'',$(value $(1)))'
@@ -29,7 +30,7 @@ option = $(if $(value $(1)),$(2)=$(call quoted,$(1)))
 switch = $(if $(filter-out 0 no false,$($(1))),$(2))
 RESULTS = results/$(call quoted,NAME)
 
-.PHONY: bench plots
+.PHONY: bench bench-python plots
 bench: $(BUILD)/ulpsum-bench
 	@$< --out=$(RESULTS) $(call switch,QUICK,--quick) $(call switch,FULL,--full) \
 	  $(call option,METHODS,--methods) $(call option,TYPES,--types) $(call option,DATA,--data) \
@@ -43,3 +44,8 @@ bench: $(BUILD)/ulpsum-bench
 plots:
 	@$(PROBE_gnuplot-nox) || { echo "The package gnuplot-nox is missing. 'make deps' installs it." >&2; exit 1; }
 	@plots/draw $(RESULTS)
+
+# With the user's own Python, so that it finds their NumPy and PyTorch.
+bench-python: python
+	@mkdir -p $(RESULTS) && PYTHONPATH=$(BUILD)/python $(PYTHON) bench/python_peers.py > $(RESULTS)/python.new
+	@mv $(RESULTS)/python.new $(RESULTS)/python.csv && cat $(RESULTS)/python.csv

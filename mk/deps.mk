@@ -13,6 +13,7 @@ PROBE_libfast-float-dev = echo '\#include <fast_float/fast_float.h>' | $(CXX) $(
 PROBE_g++ = $(CXX) --version >/dev/null
 PROBE_gnuplot-nox = command -v gnuplot >/dev/null
 PROBE_python3-venv = $(PYTHON) -c 'import ensurepip'
+PROBE_python3-dev = test -f $(PYTHON_INCLUDE)/Python.h
 PROBE_pkg-config = command -v pkg-config >/dev/null
 
 # An MPI that is already there, Open MPI or MPICH, is left alone.

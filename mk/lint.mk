@@ -9,7 +9,7 @@ CODE := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.
 TIDY_UNITS := $(filter %.c %.cpp $(if $(NVCC),%.cu),$(CODE))
 
 TIDY_FLAGS = $(INCLUDES) -D_GNU_SOURCE -DISA=avx2 -DACCUMULATOR_BITS=64 $(CUDA_CFLAGS) \
-  $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS) $(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
+  -isystem $(PYTHON_INCLUDE) $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS) $(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
 TIDY_FLAGS.c = -std=gnu11 $(ISA_FLAGS_avx2) -idirafter $(shell $(CC) -print-file-name=include) \
   '-D__malloc__(...)=__malloc__'
 TIDY_FLAGS.cpp = -std=c++17
@@ -25,9 +25,10 @@ lint-deps:
 $(TIDY_UNITS:%=tidy/%): tidy/%: $(SETTINGS) $(BUILD)/include/provenance.h
 	@out=$$($(CLANG_TIDY) --quiet $(TIDY_OPTIONS) $* -- $(TIDY_FLAGS) $(TIDY_FLAGS$(suffix $*)) 2>&1) || { echo "$$out"; exit 1; }
 
-lint: $(TIDY_UNITS:%=tidy/%) $(VENV)/.ci.installed
+lint: $(TIDY_UNITS:%=tidy/%) $(VENV)/.ci.installed $(VENV)/tests.installed
 	@$(CLANG_FORMAT) --dry-run --Werror $(CODE)
 	@$(VENV)/bin/ruff format --check --quiet && $(VENV)/bin/ruff check --quiet
+	@$(VENV)/bin/mypy --no-error-summary
 
 format: $(VENV)/.ci.installed
 	@$(CLANG_FORMAT) -i $(CODE)

@@ -22,7 +22,7 @@ $(VENV)/ready: | $(call need,python3-venv)
 $(VENV)/%.installed: %/requirements.txt $(VENV)/ready
 	$(call SAY,pip) $(VENV)/bin/pip install --quiet -r $< && touch $@
 
-TEST_PROGRAMS = all $(C_TESTS) $(BUILD)/ulpsum-bench $(if $(MPICC),$(BUILD)/tests/mpi_ranks) $(if $(NVCC),$(MISMATCHES))
+TEST_PROGRAMS = all python $(C_TESTS) $(BUILD)/ulpsum-bench $(if $(MPICC),$(BUILD)/tests/mpi_ranks) $(if $(NVCC),$(MISMATCHES))
 
 .PHONY: test test-c test-python test-programs sanitize
 test: $(TEST_PROGRAMS) $(VENV)/tests.installed

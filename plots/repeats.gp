@@ -21,7 +21,7 @@ do for [panel=1:words(PANELS)] {
     set yrange [words(METHODS_OF[panel]) - 0.4:-0.6]
     set lmargin at screen (panel - 1.) / COLUMNS + 125. / WIDTH
     set rmargin at screen 1. * panel / COLUMNS - 15. / WIDTH
-    plot rows_of(panel) using ($5 / 2):0:($5 / 2):(0.35):(int("0x".word(COLOURS, style(strcol(2)))[2:])):ytic(2) \
+    plot rows_of(panel) using ($5 / 2):0:($5 / 2):(0.35):(colour_of(strcol(2))):ytic(2) \
              with boxxyerror lc rgb variable, \
          rows_of(panel) using 5:0:5 with labels left offset 0.5, 0
 }

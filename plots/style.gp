@@ -9,7 +9,8 @@ KNOWN = "exact sequential pairwise kahan sum2 tree shuffle atomic cub cub-reprod
 COLOURS = "#000000 #D55E00 #0072B2 #009E73 #56B4E9 #E69F00 #CC79A7 #999933 #332288 #882255 #44AA99 #8C510A #BBBBBB #EE3377"
 MARKS = "7 4 8 10 12 6 14 2 1 3 1 3 -1 9"
 position(list, name) = sum [i_=1:words(list)] (word(list, i_) eq name ? i_ : 0)
-style(name) = position(KNOWN, name) ? position(KNOWN, name) : words(COLOURS)
+style(name) = name eq "cublas" ? style("cub") : position(KNOWN, name) ? position(KNOWN, name) : words(COLOURS)
+colour_of(name) = int("0x".word(COLOURS, style(name))[2:])
 do for [i=1:words(COLOURS)] {
     dashes = i > 8 && i < 13 ? 2 : 1 # peers
     set style line i lc rgb word(COLOURS, i) pt int(word(MARKS, i)) ps 0.7 \

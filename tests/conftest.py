@@ -3,6 +3,7 @@ import itertools
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("ULPSUM_BUILD", "build")
+sys.path.insert(0, str(BUILD / "python"))
+
 # Open MPI refuses root, and more ranks than cores, unless told. MPICH ignores these.
 MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",

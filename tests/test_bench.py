@@ -36,7 +36,7 @@ def test_a_run_writes_tables_and_every_kind_of_plot(tmp_path):
     assert all(float(row["ulps"]) <= 0.5 for row in errors if row["method"] == "exact")
 
     assert run(ROOT / "plots/draw", out).stderr == ""
-    for kind in ("choice", "error", "throughput", "condition", "range", "repeats"):
+    for kind in ("choice", "error", "throughput", "condition", "range", "operations", "repeats"):
         assert f"({kind}-f32.svg)" in (out / "README.md").read_text()
         assert "exact" in "".join(ElementTree.parse(out / f"{kind}-f32.svg").getroot().itertext())
 

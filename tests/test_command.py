@@ -109,3 +109,30 @@ def test_each_example_names_its_cause_and_cures_it(tmp_path, example, finding):
     printed = run(BUILD / "examples" / example, cwd=tmp_path, env={"PATH": f"{BUILD}:/usr/bin:/bin"}).stdout
     assert finding in printed
     assert "identical:" in printed.split("The cure")[-1]
+
+
+def test_means_and_dots_from_bug_reports(device, save):
+    on = ("--device", device)
+    assert ulpsum("mean", save(np.ones((40000000, 2), "f4")), "--axis=0", *on).stdout == "1\n1\n"
+    ones = save(np.ones(10**8, "f4"))
+    assert ulpsum("dot", ones, ones, *on).stdout == "100000000\n"
+    ones.unlink()
+    assert ulpsum_json("mean", save(np.full(1 << 20, 1e-5, "f2")), *on)["hex"] == "0x1.5p-17"
+    assert ulpsum("mean", "-", *on, input="").stdout == "nan\n"
+
+
+def test_axes(device, save):
+    on = ("--device", device)
+    text = save("name,a,b\nx,1,10\ny,2,20\n")
+    assert ulpsum("sum", text, "--axis=0", *on).stdout == "3\n30\n"
+    assert ulpsum_json("mean", text, "--axis", "-1", *on)["decimal"] == ["5.5", "11"]
+    cube = save(np.asfortranarray(np.arange(12.0).reshape(2, 3, 2)))
+    assert ulpsum("sum", cube, "--axis=1", *on).stdout == "6 9\n24 27\n"
+    assert ulpsum("sum", cube, "--axis=0,2", *on).stdout == "14\n22\n30\n"
+    assert "the shape is (2, 3, 2)" in ulpsum("sum", cube, "--axis=3", status=2).stderr
+    assert "line 2, column 2" in ulpsum("sum", save("1.5,2\n3,\n"), "--axis=0", status=2).stderr
+
+
+def test_dot_mixes_types_but_not_shapes(save):
+    assert ulpsum("dot", save(np.array([0.5, 3], "f2")), save("0.2\n1\n")).stdout == "3.1\n"
+    assert "(1, 2), and" in ulpsum("dot", save("1 2"), save("1 2 3"), status=2).stderr

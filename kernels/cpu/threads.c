@@ -2,6 +2,8 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "kernels/cpu/modes.h"
 
@@ -10,7 +12,20 @@ enum { MIN_BYTES_PER_THREAD = 256 << 10 };
 // GNU OpenMP's pool does not survive fork(): a parallel region in the child would wait for ever.
 static bool in_forked_child;
 static void note_fork(void) { in_forked_child = true; }
-__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+
+// The library may also be loaded after the fork, into a child whose parent had a pool.
+__attribute__((constructor)) static void watch_forks(void) {
+  enum { FORKED_WITHOUT_EXEC = 0x40 }; // PF_FORKNOEXEC, in the ninth field: see proc(5)
+  pthread_atfork(NULL, NULL, note_fork);
+  char line[256];
+  FILE *stat = fopen("/proc/self/stat", "re");
+  const char *field = stat && fgets(line, sizeof line, stat) ? strrchr(line, ')') : NULL;
+  for (int k = 2; field && k < 9; k++)
+    field = strchr(field + 1, ' ');
+  in_forked_child = field && strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC;
+  if (stat)
+    fclose(stat);
+}
 
 int ulps_threads_for(size_t bytes, int limit) {
   const size_t useful = bytes / MIN_BYTES_PER_THREAD;

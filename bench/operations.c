@@ -1,0 +1,86 @@
+#include "bench/operations.h"
+
+#include "algorithms/formats.h"
+#include "bench/peers.h"
+#include "bench/progress.h"
+#include "bench/results.h"
+
+typedef struct {
+  bench *b;
+  device *on;
+  int threads;
+  task work;
+} heat;
+
+// Times exact, the read limit and a peer if there is one, once their first results have been checked.
+static void run_heat(const heat *h, const char *operation_name, size_t row_length, double want,
+                     const peer *rival) {
+  const bench *b = h->b;
+  const ulpsum_options options = {.accumulator = b->accumulator, .threads = h->threads};
+  const course track = {h->on, h->work, h->work.n, NULL, b->s->full};
+  contender all[2] = {{.name = "exact", .options = options}, {.options = options}};
+  size_t count = 1;
+  must(first_call(&track, &all[0]), operation_name);
+  if (all[0].answer != want)
+    give_up("bug: the %s on the %s gave %a, not %a", operation_name, h->on->name, all[0].answer, want);
+  if (rival) {
+    all[1].name = rival->name, all[1].run = rival->run;
+    must(first_call(&track, &all[1]), rival->name);
+    // A long f32 dot product may drift far, but within a tenth it has at least read its input.
+    count += rival->only_reads || fabs(all[1].answer - want) < 0.1 * want;
+    if (count == 1)
+      progress_note("%s gave a wrong %s, so it is left out.", rival->name, operation_name);
+  }
+  must(race(&track, BATCH, all, count), operation_name);
+  const size_t n = h->work.n * (h->work.y ? 2 : 1);
+  for (const contender *one = all; one < all + count; one++)
+    record(OPERATIONS_CSV, "%s,%s,%s,%s,%s,%zu,%zu,%d,%.4g,%.3f,%.4g\n", h->on->name, one->name,
+           ulpsum_type_name(b->type), ulpsum_type_name(b->accumulator), operation_name, h->work.n, row_length,
+           h->threads, one->seconds, one->spread, 1e-9 * (double)(n * type_bytes(b->type)) / one->seconds);
+}
+
+static double first_of_axis(bench *b, size_t rows, size_t length, bool along_rows) {
+  void *column = (char *)b->host + rows * length * type_bytes(b->type); // where the results will go
+  for (size_t r = 0; r < rows && !along_rows; r++)
+    store_bits(column, r, b->type, load_bits(b->host, r * length, b->type));
+  reference_sum(&b->truth, along_rows ? b->host : column, along_rows ? length : rows, b->type);
+  return reference_round(&b->truth, 1, b->accumulator);
+}
+
+static void run_heats(heat h, size_t n, double mean, double dot) {
+  bench *b = h.b;
+  const char *x = h.on->is_gpu ? b->mirror : b->host;
+  const task whole = {.x = x, .n = n, .type = b->type, .result = (char *)x + n * type_bytes(b->type)};
+  h.work = whole, h.work.operation = MEAN;
+  run_heat(&h, "mean", n, mean, read_peer(h.on->is_gpu));
+
+  h.work.operation = DOT, h.work.n = n / 2, h.work.y = offset_by(x, n / 2, b->type);
+  run_heat(&h, "dot", n / 2, dot, b->type == b->accumulator ? dot_peer(h.on->is_gpu) : NULL);
+
+  for (size_t length = 4; length <= MIN(n / 4, 1 << 17) && !progress_interrupted(); length *= 32)
+    for (int along_rows = 0; along_rows < 2; along_rows++) {
+      const size_t shape[] = {n / length, length};
+      h.work = whole, h.work.operation = SUM_AXES, h.work.axes = along_rows ? 2 : 1;
+      h.work.layout = (ulpsum_array){.dims = 2, .shape = shape};
+      run_heat(&h, along_rows ? "rows" : "columns", length, first_of_axis(b, shape[0], length, along_rows),
+               NULL);
+    }
+}
+
+void measure_operations(bench *b, size_t n) {
+  reference_sum(&b->truth, b->host, n, b->type);
+  const double mean = reference_round(&b->truth, n, b->accumulator);
+  reference_dot(&b->truth, b->host, offset_by(b->host, n / 2, b->type), n / 2, b->type);
+  const double dot = reference_round(&b->truth, 1, b->accumulator);
+  const heat heats[] = {{.on = b->s->use_cpu && b->s->threads > 1 ? cpu_device() : NULL, .threads = 1},
+                        {.on = b->s->use_cpu ? cpu_device() : NULL, .threads = b->s->threads},
+                        {.on = b->gpu}};
+  for (size_t i = 0; i < LENGTH(heats); i++) {
+    heat h = heats[i];
+    h.b = b;
+    if (h.threads)
+      peers_use_threads(h.threads);
+    if (h.on)
+      run_heats(h, n, mean, dot);
+  }
+}

@@ -1,0 +1,133 @@
+"""Times the Python package beside NumPy, math.fsum, PyPI's xsum and PyTorch, and prints CSV.
+
+`make bench-python` runs it. A peer that is not installed is left out.
+"""
+
+import argparse
+import importlib
+import math
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+# The targets are for one thread, and these are read when the libraries load.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import numpy as np
+import ulpsum
+
+Call = Callable[[], Any]
+Case = tuple[str, str, str, str, Call, Call]  # operation, type, shape, peer, ulpsum's call, the peer's
+SAMPLES, SAMPLE_SECONDS = 7, 0.004
+
+
+def optional(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return None
+
+
+def seconds(call: Call, repeats: int, wait: Call) -> float:
+    wait()
+    started = time.perf_counter()
+    for _ in range(repeats):
+        call()
+    wait()
+    return (time.perf_counter() - started) / repeats
+
+
+def race(calls: list[Call], wait: Call) -> list[float]:
+    """The median time of each, from interleaved batches."""
+    repeats = [math.ceil(SAMPLE_SECONDS / min(seconds(call, 2, wait) for _ in range(2))) for call in calls]
+    samples = [
+        [seconds(call, count, wait) for call, count in zip(calls, repeats, strict=True)]
+        for _ in range(SAMPLES)
+    ]
+    return [statistics.median(column) for column in zip(*samples, strict=True)]
+
+
+def xsum_of(xsum: Any, x: Any) -> Any:
+    total = xsum.xsum_large_accumulator()
+    xsum.xsum_add(total, x)
+    return xsum.xsum_round(total)
+
+
+def pairs(operation: str, x: Any, peer: str, call: Callable[..., Any], *more: Any) -> Case:
+    ours = ulpsum.dot if operation == "dot" else ulpsum.sum
+    name = str(x.dtype).removeprefix("torch.")
+    return (
+        operation,
+        name,
+        "x".join(map(str, x.shape)),
+        peer,
+        partial(ours, x, *more),
+        partial(call, x, *more),
+    )
+
+
+def cpu_cases() -> Iterator[Case]:
+    xsum = optional("xsum")
+    for dtype in ("float64", "float32"):
+        x = np.random.default_rng(1).random(50_000_000).astype(dtype)
+        for n in (1000, 10_000, 100_000, 1_000_000, 10_000_000, x.size):
+            yield pairs("sum", x[:n], "np.sum", np.sum)
+        if dtype == "float64":
+            yield pairs("sum", x[:100_000], "math.fsum", math.fsum)
+        if dtype == "float64" and xsum:
+            yield pairs("sum", x[:100_000], "xsum", partial(xsum_of, xsum))
+        yield pairs("dot", x[:25_000_000], "np.dot", np.dot, x[25_000_000:])
+        for length in (2, 3, 4, 8, 16, 32, 100, 256, 1000, 10_000, 100_000, 1_000_000):
+            for axis in (0, 1):
+                yield pairs(
+                    f"axis{axis}",
+                    x[: 4_000_000 // length * length].reshape(-1, length),
+                    "np.sum",
+                    np.sum,
+                    axis,
+                )
+
+
+def gpu_cases(torch: Any) -> Iterator[Case]:
+    for dtype in (torch.float64, torch.float32):
+        x = torch.rand(1 << 28, dtype=dtype, device="cuda")
+        for power in range(10, 29, 2):
+            yield pairs("sum", x[: 1 << power], "torch.sum", torch.sum)
+        yield pairs("dot", x[: 1 << 27], "torch.dot", torch.dot, x[1 << 27 :])
+    for length in (2, 4, 7, 8, 16, 32, 64, 100, 256, 1001, 4096, 1 << 14, 1 << 17, 1 << 20, 1 << 23, 1 << 26):
+        for axis in (0, 1):
+            yield pairs(
+                f"axis{axis}", x[: len(x) // length * length].view(-1, length), "torch.sum", torch.sum, axis
+            )
+
+
+def report(device: str, cases: Iterator[Case], wait: Call) -> None:
+    for operation, dtype, shape, peer, ours, theirs in cases:
+        # NumPy's own f32 axis sums drift by whole percents, so this catches only a gross mistake.
+        far = abs(ours() / theirs() - 1) > 0.2
+        if far if isinstance(far, bool) else far.any():
+            raise SystemExit(f"{operation} of {shape} {dtype} disagrees with {peer}")
+        mine, peers = race([ours, theirs], wait)
+        print(
+            f"{device},{operation},{dtype},{shape},{peer},{mine:.4g},{peers:.4g},{peers / mine:.3g}",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=["cpu", "gpu"])
+    device = parser.parse_args().device
+    print("device,operation,type,shape,peer,seconds,peer_seconds,speedup")
+    if device != "gpu":
+        report("cpu", cpu_cases(), lambda: None)
+    torch = optional("torch") if device != "cpu" else None
+    if torch and torch.cuda.is_available():
+        report("gpu", gpu_cases(torch), torch.cuda.synchronize)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+// ulpsum._core: the thin layer between the Python package and the C libraries, on the stable ABI.
+// _core.pyi describes its functions.
+#pragma once
+
+#define Py_LIMITED_API 0x030b0000
+#include <Python.h>
+
+#include <stdlib.h>
+
+#include "algorithms/formats.h"
+#include "analysis/device.h"
+
+// An array, from a buffer or from a tuple (address, type, shape, strides, unit, device, stream).
+typedef struct {
+  ulpsum_array array;
+  size_t n, shape[ULPSUM_MAX_DIMS];
+  ptrdiff_t strides[ULPSUM_MAX_DIMS];
+  int gpu; // the device's number, or -1
+  ulpsum_stream stream;
+  Py_buffer buffer;
+} operand;
+
+// Functions that return bool have set an exception if they return false.
+bool open_operand(PyObject *object, operand *out);
+void close_operand(operand *o);
+bool is_row_major(const operand *o);
+
+// The values, row-major and aligned, in host memory. *copy is what to free afterwards, perhaps null.
+bool host_values(const operand *o, const void **values, void **copy);
+
+bool succeeded(ulpsum_status status);
+
+// In gpu.c. If host_bytes is not 0, `result` is that much host memory; the work gets zeros
+// on the device, which are then copied to it.
+typedef ulpsum_status gpu_work(void *context, void *result, ulpsum_workspace *workspace,
+                               ulpsum_stream stream);
+bool run_on_gpu(const operand *o, gpu_work *work, void *context, void *result, size_t host_bytes);
+bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes);
+
+typedef PyObject *core_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
+core_function core_reduce, core_pack, core_merge, core_round, core_export, core_import;
+core_function core_explain, core_diff;
+
+bool has_arguments(Py_ssize_t given, Py_ssize_t wanted);

@@ -1,0 +1,169 @@
+// Reading arrays out of Python objects.
+#include "python/core/core.h"
+
+static bool fail(PyObject *kind, const char *message) {
+  PyErr_SetString(kind, message);
+  return false;
+}
+
+bool has_arguments(Py_ssize_t given, Py_ssize_t wanted) {
+  return given == wanted || fail(PyExc_TypeError, "wrong number of arguments");
+}
+
+bool succeeded(ulpsum_status status) {
+  PyObject *kind = status == ULPSUM_NO_MEMORY                                   ? PyExc_MemoryError
+                   : status == ULPSUM_NO_DEVICE || status == ULPSUM_CUDA_FAILED ? PyExc_RuntimeError
+                                                                                : PyExc_ValueError;
+  return !status || fail(kind, ulpsum_status_message(status));
+}
+
+static bool has_few_dims(Py_ssize_t dims) {
+  return dims <= ULPSUM_MAX_DIMS || fail(PyExc_ValueError, "an array may have at most 32 dimensions");
+}
+
+static bool from_buffer(PyObject *object, operand *o) {
+  if (PyObject_GetBuffer(object, &o->buffer, PyBUF_RECORDS_RO))
+    return false;
+  const char *format = o->buffer.format ? o->buffer.format : "B";
+  const char *code = format + (*format == '@' || *format == '=' || *format == '<');
+  const ulpsum_type type = !*code || code[1] ? 0
+                           : *code == 'd'    ? ULPSUM_F64
+                           : *code == 'f'    ? ULPSUM_F32
+                           : *code == 'e'    ? ULPSUM_F16
+                                             : 0;
+  if (!type) {
+    PyErr_Format(PyExc_TypeError, "the buffer's format is '%s', not a native float: 'e', 'f' or 'd'", format);
+    return false;
+  }
+  if (!has_few_dims(o->buffer.ndim))
+    return false;
+  o->array =
+      (ulpsum_array){o->buffer.buf, type, o->buffer.ndim, o->shape, o->buffer.strides ? o->strides : NULL};
+  for (int d = 0; d < o->array.dims; d++)
+    o->shape[d] = (size_t)o->buffer.shape[d], o->strides[d] = o->buffer.strides ? o->buffer.strides[d] : 0;
+  return true;
+}
+
+static bool from_tuple(PyObject *tuple, operand *o) {
+  unsigned long long address, stream;
+  int type;
+  Py_ssize_t unit;
+  PyObject *shape, *strides;
+  if (!PyArg_ParseTuple(tuple, "KiO!OniK", &address, &type, &PyTuple_Type, &shape, &strides, &unit, &o->gpu,
+                        &stream) ||
+      !has_few_dims(PyTuple_Size(shape)))
+    return false;
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  o->stream = (ulpsum_stream)(uintptr_t)stream;
+  o->array = (ulpsum_array){(const void *)(uintptr_t)address, type, (int)PyTuple_Size(shape), o->shape,
+                            strides == Py_None ? NULL : o->strides};
+  // NOLINTEND(performance-no-int-to-ptr)
+  for (int d = 0; d < o->array.dims; d++) {
+    o->shape[d] = PyLong_AsSize_t(PyTuple_GetItem(shape, d));
+    o->strides[d] = o->array.strides ? unit * PyLong_AsSsize_t(PyTuple_GetItem(strides, d)) : 0;
+  }
+  return !PyErr_Occurred();
+}
+
+bool open_operand(PyObject *object, operand *o) {
+  o->buffer.obj = NULL, o->gpu = -1, o->stream = NULL, o->n = 1;
+  if (!(PyTuple_CheckExact(object) ? from_tuple(object, o) : from_buffer(object, o))) {
+    close_operand(o);
+    return false;
+  }
+  for (int d = o->array.dims - 1; d >= 0; o->n *= o->shape[d--])
+    if (!o->array.strides)
+      o->strides[d] = (ptrdiff_t)(o->n * type_bytes(o->array.type));
+  o->array.strides = o->strides;
+  return true;
+}
+
+void close_operand(operand *o) {
+  if (o->buffer.obj)
+    PyBuffer_Release(&o->buffer);
+}
+
+bool is_row_major(const operand *o) {
+  size_t stride = type_bytes(o->array.type);
+  for (int d = o->array.dims - 1; d >= 0 && o->n; stride *= o->shape[d--])
+    if (o->shape[d] > 1 && o->strides[d] != (ptrdiff_t)stride)
+      return false;
+  return true;
+}
+
+static void gather(const operand *o, const char *first, void *to) {
+  size_t at[ULPSUM_MAX_DIMS] = {0};
+  for (size_t i = 0; i < o->n; i++) {
+    store_bits(to, i, o->array.type, load_bits(first, 0, o->array.type));
+    for (int d = o->array.dims - 1; d >= 0; d--) {
+      const bool wraps = ++at[d] == o->shape[d];
+      first += wraps ? -o->strides[d] * (ptrdiff_t)(o->shape[d] - 1) : o->strides[d];
+      if (!wraps)
+        break;
+      at[d] = 0;
+    }
+  }
+}
+
+bool host_values(const operand *o, const void **values, void **copy) {
+  const size_t bytes = type_bytes(o->array.type);
+  const char *first = o->array.data;
+  *values = first, *copy = NULL;
+  if (!o->n || (o->gpu < 0 && is_row_major(o) && (uintptr_t)first % bytes == 0))
+    return true;
+  if (!(*values = *copy = reallocarray(NULL, o->n, bytes)))
+    return succeeded(ULPSUM_NO_MEMORY);
+  if (o->gpu < 0)
+    return gather(o, first, *copy), true;
+  if (is_row_major(o))
+    return copy_from_gpu(o, *copy, first, o->n * bytes);
+  size_t before = 0, span = bytes; // what the array reaches over
+  for (int d = 0; d < o->array.dims; d++) {
+    const size_t reach = (size_t)llabs(o->strides[d]) * (o->shape[d] - 1);
+    span += reach, before += o->strides[d] < 0 ? reach : 0;
+  }
+  char *mirror = malloc(span);
+  const bool copied = mirror ? copy_from_gpu(o, mirror, first - before, span) : succeeded(ULPSUM_NO_MEMORY);
+  if (copied && mirror)
+    gather(o, mirror + before, *copy);
+  free(mirror);
+  return copied;
+}
+
+// Anything but a float must convert without rounding, or the sum would not be of what was given.
+static bool to_double(PyObject *item, Py_ssize_t index, double *value) {
+  *value = PyFloat_AsDouble(item);
+  if (*value == -1 && PyErr_Occurred())
+    return false;
+  if (PyFloat_CheckExact(item))
+    return true;
+  PyObject *number = PyFloat_FromDouble(*value);
+  PyObject *verdict =
+      number ? PyObject_RichCompare(item, isnan(*value) ? item : number, isnan(*value) ? Py_NE : Py_EQ)
+             : NULL;
+  const int same = verdict ? PyObject_IsTrue(verdict) : -1;
+  Py_XDECREF(number), Py_XDECREF(verdict);
+  if (!same)
+    PyErr_Format(PyExc_ValueError, "item %zd, %.60R, is not exactly a float: round it with float() first",
+                 index, item);
+  return same > 0;
+}
+
+PyObject *core_pack(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+  (void)module;
+  const Py_ssize_t n = has_arguments(count, 1) ? PyList_Size(arguments[0]) : -1;
+  PyObject *packed = n < 0 ? NULL : PyBytes_FromStringAndSize(NULL, n * (Py_ssize_t)sizeof(double));
+  char *values = packed ? PyBytes_AsString(packed) : NULL;
+  for (Py_ssize_t i = 0; values && i < n; i++) {
+    PyObject *item = Py_XNewRef(PyList_GetItem(arguments[0], i));
+    double value;
+    const bool converted = item && to_double(item, i, &value);
+    Py_XDECREF(item);
+    if (!converted) {
+      Py_DECREF(packed);
+      return NULL;
+    }
+    store_bits(values, (size_t)i, ULPSUM_F64, double_bits(value));
+  }
+  return packed;
+}

@@ -1,0 +1,26 @@
+"""Correctly rounded sums, means and dot products, with the same bits on every CPU and GPU.
+
+Takes NumPy, PyTorch and CuPy arrays, any other DLPack array or buffer, and lists.
+"""
+
+from . import _core
+from ._accumulator import Accumulator
+from ._analyses import Comparison, Explanation, Judgement, diff, explain
+from ._reduce import METHODS, dot, mean, sum
+
+__version__: str = _core.VERSION
+has_cuda: bool = bool(_core.HAS_CUDA)
+
+__all__ = [
+    "METHODS",
+    "Accumulator",
+    "Comparison",
+    "Explanation",
+    "Judgement",
+    "diff",
+    "dot",
+    "explain",
+    "has_cuda",
+    "mean",
+    "sum",
+]

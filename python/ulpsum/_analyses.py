@@ -1,0 +1,88 @@
+"""explain and diff, on arrays in memory. Printing a result gives the command's report."""
+
+import struct
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from . import _core
+from ._library import Shape
+from ._lookup import library_of
+from ._reduce import METHODS
+
+
+@dataclass(frozen=True)
+class Judgement:
+    value: float
+    ulps: float
+    verdict: str  # correct, reproduced, impossible, plausible or suspicious
+    orders: list[str]  # that give it
+
+
+@dataclass(frozen=True)
+class Explanation:
+    n: int
+    exact: float
+    condition: float
+    methods: dict[str, float]
+    results: list[Judgement]
+    report: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.report
+
+
+@dataclass(frozen=True)
+class Comparison:
+    n: int
+    differing: int
+    max_ulps: float
+    verdict: str  # identical, truncation, printing, precision, rounding or unexplained
+    worst: list[Shape]  # indices into the first array
+    report: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.report
+
+
+def _printed(text: str) -> tuple[float, int, int, int]:
+    if "x" in text.lower():
+        return float.fromhex(text), 0, 0, 0
+    value = float(text)
+    _, digits, last = Decimal(text).as_tuple()
+    return (
+        (value, 0, min(len(digits), 255), max(min(last, 9999), -9999))
+        if isinstance(last, int)
+        else (value, 0, 0, 0)
+    )
+
+
+def _claim(result: Any, values_type: int) -> tuple[float, int, int, int]:
+    """A library's scalar has a type. A Python float has lost it, and may have been copied from print."""
+    if isinstance(result, str):
+        return _printed(result)
+    value = float(result)
+    if hasattr(result, "dtype"):
+        return value, library_of(result).view(result)[1], 0, 0
+    fits_f32 = not abs(value) < 3e38 or struct.unpack("f", struct.pack("f", value))[0] == value
+    return (value, 0, 0, 0) if values_type == _core.F64 or fits_f32 else _printed(repr(value))
+
+
+def explain(x: Any, *results: Any) -> Explanation:
+    """Judges each result that claims to be the sum of x: a number, or a string as it was printed."""
+    view = library_of(x).view(x)
+    n, exact, condition, sums, judged, report = _core.explain(view[0], [_claim(r, view[1]) for r in results])
+    return Explanation(
+        n, exact, condition, dict(zip(METHODS, sums, strict=True)), [Judgement(*j) for j in judged], report
+    )
+
+
+def _unravel(index: int, shape: Shape) -> Shape:
+    return (*_unravel(index // shape[-1], shape[:-1]), index % shape[-1]) if shape else ()
+
+
+def diff(a: Any, b: Any) -> Comparison:
+    """Says whether rounding can explain how two arrays, from any libraries and devices, differ."""
+    first, second = library_of(a).view(a), library_of(b).view(b)
+    n, differing, max_ulps, verdict, worst, report = _core.diff(first[0], second[0])
+    return Comparison(n, differing, max_ulps, verdict, [_unravel(i, first[2]) for i in worst], report)

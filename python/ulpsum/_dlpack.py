@@ -1,0 +1,91 @@
+"""Any other array that speaks DLPack, such as JAX's."""
+
+import ctypes
+from typing import Any
+
+from . import _core
+from ._library import Library, Shape, View
+from ._types import BYTES, NAMES
+
+_CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED = 1, 2, 3, 13
+_TYPES = {(2, 16, 1): _core.F16, (4, 16, 1): _core.BF16, (2, 32, 1): _core.F32, (2, 64, 1): _core.F64}
+_LEGACY_STREAM = 1  # CUDA's handle for it is 1 too
+
+
+class _Tensor(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("device_type", ctypes.c_int32),
+        ("device_id", ctypes.c_int32),
+        ("ndim", ctypes.c_int32),
+        ("code", ctypes.c_uint8),
+        ("bits", ctypes.c_uint8),
+        ("lanes", ctypes.c_uint16),
+        ("shape", ctypes.POINTER(ctypes.c_int64)),
+        ("strides", ctypes.POINTER(ctypes.c_int64)),
+        ("byte_offset", ctypes.c_uint64),
+    )
+
+
+class _Versioned(ctypes.Structure):
+    _fields_ = (
+        ("major", ctypes.c_uint32),
+        ("minor", ctypes.c_uint32),
+        ("manager", ctypes.c_void_p),
+        ("deleter", ctypes.c_void_p),
+        ("flags", ctypes.c_uint64),
+        ("tensor", _Tensor),
+    )
+
+
+_name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
+_pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+def _tensor_in(capsule: Any) -> Any:
+    name = _name_of(capsule)
+    if name == b"dltensor":
+        return _Tensor.from_address(_pointer_in(capsule, name))
+    versioned = _Versioned.from_address(_pointer_in(capsule, b"dltensor_versioned"))
+    if versioned.major != 1:
+        raise TypeError(f"DLPack {versioned.major} is not supported")
+    return versioned.tensor
+
+
+class DLPack(Library):
+    """The capsule is only borrowed: it stays unconsumed, and so frees the tensor when it goes."""
+
+    def view(self, x: Any) -> View:
+        kind = x.__dlpack_device__()[0]
+        if kind not in (_CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED):
+            raise TypeError(f"ulpsum runs on CPUs and NVIDIA GPUs, not on DLPack's device type {int(kind)}")
+        on_gpu = kind in (_CUDA, _CUDA_MANAGED)
+        stream = _LEGACY_STREAM if on_gpu else None
+        try:
+            capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:  # a producer from before version 1
+            capsule = x.__dlpack__(stream=stream)
+        t = _tensor_in(capsule)
+        code = _TYPES.get((t.code, t.bits, t.lanes))
+        if code is None:
+            given = getattr(x, "dtype", f"DLPack's type {t.code} of {t.bits} bits")
+            raise TypeError(f"ulpsum takes float16, bfloat16, float32 and float64, not {given}")
+        shape, strides = tuple(t.shape[: t.ndim]), tuple(t.strides[: t.ndim]) if t.strides else None
+        address, gpu = (t.data or 0) + t.byte_offset, t.device_id if on_gpu else -1
+        return (address, code, shape, strides, BYTES[code], gpu, stream or 0), code, shape, (x, capsule)
+
+    def compute(
+        self, operation: int, x: View, y: Any, axes: int, method: int, shape: Shape, code: int
+    ) -> Any:
+        """Such arrays may be immutable, so the results are made on the host and handed to their library."""
+        values = super().compute(operation, x, y, axes, method, shape, code)
+        array = x[3][0]
+        if not hasattr(array, "__array_namespace__"):
+            return values
+        space = array.__array_namespace__()
+        results = space.asarray(
+            values, dtype=getattr(space, NAMES[code]), device=getattr(array, "device", None)
+        )
+        return space.reshape(results, shape)

@@ -1,0 +1,76 @@
+"""What ulpsum needs from each kind of array. The base class serves buffers, and answers in floats and lists."""
+
+import math
+import struct
+from typing import Any
+
+from . import _core
+from ._types import BYTES
+
+Shape = tuple[int, ...]
+# The operand for _core, its type, its shape, and whatever owns its memory.
+View = tuple[Any, int, Shape, Any]
+
+_FORMATS = {"e": _core.F16, "f": _core.F32, "d": _core.F64}
+
+
+def unpack(raw: bytearray, code: int) -> list[float]:
+    if code == _core.BF16:
+        raw, code = bytearray(b"".join(b"\0\0" + raw[i : i + 2] for i in range(0, len(raw), 2))), _core.F32
+    letter = next(letter for letter, known in _FORMATS.items() if known == code)
+    return list(struct.unpack(f"<{len(raw) // BYTES[code]}{letter}", raw))
+
+
+def nest(values: list[Any], shape: Shape) -> Any:
+    if len(shape) < 2:
+        return values if shape else values[0]
+    step = math.prod(shape[1:])
+    return [nest(values[row * step : (row + 1) * step], shape[1:]) for row in range(shape[0])]
+
+
+class Library:
+    def view(self, x: Any) -> View:
+        memory = memoryview(x)
+        code = _FORMATS.get(memory.format.lstrip("@=<"))
+        if code is None:
+            raise TypeError(f"the buffer's format is {memory.format!r}, not a native float: 'e', 'f' or 'd'")
+        return memory, code, memory.shape or (), x
+
+    def contiguous(self, x: Any) -> Any:
+        """x, made row-major if it is on a GPU. On the CPU, _core sees to that."""
+        return x
+
+    def compute(
+        self, operation: int, x: View, y: Any, axes: int, method: int, shape: Shape, code: int
+    ) -> Any:
+        """Runs _core.reduce, and returns results of that shape and type as this library would."""
+        if not shape:
+            return _core.reduce(operation, x[0], y, axes, method, code, None)
+        raw = bytearray(math.prod(shape) * BYTES[code])
+        _core.reduce(operation, x[0], y, axes, method, code, raw)
+        return nest(unpack(raw, code), shape)
+
+
+def _flatten(x: Any, depth: int = 0) -> tuple[bytes, Shape]:
+    if isinstance(x, (str, bytes, dict)) or depth > 32:
+        raise TypeError(f"cannot sum a {type(x).__name__}" if depth <= 32 else "lists may be nested 32 deep")
+    if not hasattr(x, "__iter__") or getattr(x, "ndim", None) == 0:
+        return _core.pack([x]), ()
+    items = x if type(x) is list else list(x)
+    if not items or not hasattr(items[0], "__iter__") or getattr(items[0], "ndim", None) == 0:
+        return _core.pack(items), (len(items),)
+    rows = [_flatten(item, depth + 1) for item in items]
+    for index, (_, shape) in enumerate(rows):
+        if shape != rows[0][1]:
+            raise ValueError(f"row {index} has shape {shape}, but row 0 has {rows[0][1]}")
+    return b"".join(raw for raw, _ in rows), (len(rows), *rows[0][1])
+
+
+class Lists(Library):
+    """Numbers, and iterables of them or of equal rows, as float64."""
+
+    def view(self, x: Any) -> View:
+        raw, shape = _flatten(x)
+        if not raw:
+            return (0, _core.F64, shape, None, 0, -1, 0), _core.F64, shape, x
+        return memoryview(raw).cast("d", shape), _core.F64, shape, x

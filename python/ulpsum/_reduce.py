@@ -1,0 +1,79 @@
+"""sum, mean and dot."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
+
+from . import _core
+from ._core import DOT, F32, F64, MEAN_AXES, SUM, SUM_AXES
+from ._library import Shape
+from ._lookup import LIBRARIES, library_of
+from ._types import CODES, NAMES
+
+METHODS: tuple[str, ...] = tuple(_core.METHODS.split(", "))
+Axis = SupportsIndex | Sequence[SupportsIndex] | None
+_ALL_AXES = -1
+
+
+def _reduced(shape: Shape, axis: Axis, keepdims: bool) -> tuple[int, Shape]:
+    """The axes as bits, and the shape of the results."""
+    dims, axes = len(shape), 0
+    for item in range(dims) if axis is None else axis if isinstance(axis, Sequence) else (axis,):
+        index = operator.index(item)
+        if not -dims <= index < dims:
+            raise ValueError(f"axis {index} is out of range for an array of {dims} dimensions")
+        if axes >> index % dims & 1:
+            raise ValueError(f"axis {index} is given twice")
+        axes |= 1 << index % dims
+    kept = [1 if axes >> d & 1 else length for d, length in enumerate(shape) if keepdims or not axes >> d & 1]
+    return axes, tuple(kept)
+
+
+def _reduce(operation: int, x: Any, axis: Axis, dtype: Any, keepdims: bool, method: int) -> Any:
+    library = LIBRARIES.get(type(x)) or library_of(x)
+    view = library.view(library.contiguous(x) if method else x)
+    code = CODES[dtype] if dtype is not None else F64 if view[1] == F64 else F32
+    if axis is None and not keepdims:
+        return library.compute(operation, view, None, _ALL_AXES, method, (), code)
+    axes, shape = _reduced(view[2], axis, keepdims)
+    if method and axes.bit_count() < len(view[2]):
+        raise ValueError("only the exact method sums along an axis")
+    return library.compute(operation, view, None, axes, method, shape, code)
+
+
+def sum(
+    x: Any, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False, method: str = "exact"
+) -> Any:
+    """The true sum, rounded once to `dtype`: float64 for float64 input, and otherwise float32.
+
+    `axis` and `keepdims` are NumPy's. The result is of x's own library and device. Another of METHODS
+    adds the whole array in that method's order, taking the values row by row.
+    """
+    if method == "exact":
+        return _reduce(SUM_AXES, x, axis, dtype, keepdims, 0)
+    if method not in METHODS:
+        raise ValueError(f"{method!r} is not a method: choose from {_core.METHODS}")
+    return _reduce(SUM, x, axis, dtype, keepdims, METHODS.index(method))
+
+
+def mean(x: Any, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
+    """The true sum divided by the count, rounded once. The mean of nothing is NaN."""
+    return _reduce(MEAN_AXES, x, axis, dtype, keepdims, 0)
+
+
+def _gpu_and_stream(operand: Any) -> Any:
+    return operand[5:] if type(operand) is tuple else (-1, 0)
+
+
+def dot(x: Any, y: Any, dtype: Any = None) -> Any:
+    """The exact sum of the exact products of two vectors of one type, rounded once."""
+    library = library_of(x)
+    a, b = library.view(x), library_of(y).view(y)
+    if len(a[2]) != 1 or a[2] != b[2]:
+        raise ValueError(f"dot takes two vectors of one length, not shapes {tuple(a[2])} and {tuple(b[2])}")
+    if a[1] != b[1]:
+        raise TypeError(f"dot takes vectors of one type, not {NAMES[a[1]]} and {NAMES[b[1]]}")
+    if _gpu_and_stream(a[0]) != _gpu_and_stream(b[0]):
+        raise ValueError("dot takes vectors on one device and, on a GPU, on one stream")
+    code = CODES[dtype] if dtype is not None else F64 if a[1] == F64 else F32
+    return library.compute(DOT, a, b[0], 0, 0, (), code)
