@@ -71,17 +71,19 @@ INLINE enclosure divide_enclosure(enclosure v, real n) {
 
 // Returns the correctly rounded result, as a double, in the lanes where *sure is true.
 INLINE real certify(estimate e, const certifier *c, truth *sure) {
-  const partial total = two_sum(e.p.sum, -e.p.excess);
   const truth exact = e.largest <= c->exact_ratio * e.smallest;
+  *sure = exact & (e.p.excess == 0) & (absolute(e.p.sum) < INFINITY);
+  if (c->divisor == 1 && all_of(*sure))
+    return narrow(e.p.sum, c->result);
+
+  const partial total = two_sum(e.p.sum, -e.p.excess);
   enclosure v = {total.sum, -total.excess, pick(exact, splat(0), c->growth * e.largest + 0x1p-1000)};
   if (c->divisor != 1)
     v = divide_enclosure(v, splat(c->divisor));
 
   const truth only_head = (v.tail == 0) & (v.doubt == 0);
   real result;
-  if (all_of(only_head)) {
-    result = narrow(v.head, c->result), *sure = only_head;
-  } else if (c->result == ULPSUM_F64) {
+  if (c->result == ULPSUM_F64) {
     result = pick(only_head, v.head, v.head + (v.tail - v.doubt));
     *sure = result == v.head + (v.tail + v.doubt);
   } else {

@@ -29,6 +29,7 @@ typedef struct {
   double largest;
   bool integers;
   int bits;                      // the most significant bits in any value
+  int lowest_full, highest_full; // the range of exponents among values with that many
   bool could_be[ULPSUM_F64 + 1]; // whether every value could be of that type
 } side;
 
@@ -45,7 +46,11 @@ static side survey(const table *t, size_t column, size_t columns) {
     s.largest = fmax(s.largest, fabs(v));
     s.integers &= v == trunc(v);
     const uint64_t mantissa = (uint64_t)decompose(double_bits(fabs(v)), ULPSUM_F64).mantissa;
-    s.bits = MAX(s.bits, 64 - leading_zeros(mantissa) - __builtin_ctzll(mantissa));
+    const int bits = 64 - leading_zeros(mantissa) - __builtin_ctzll(mantissa), exponent = ilogb(v);
+    if (bits > s.bits)
+      s.bits = bits, s.lowest_full = s.highest_full = exponent;
+    if (bits == s.bits)
+      s.lowest_full = MIN(s.lowest_full, exponent), s.highest_full = MAX(s.highest_full, exponent);
     // A few digits fit a 16-bit type by chance, so for those the value itself must.
     const printing p = t->printed ? t->printed[column + row * columns] : (printing){0};
     for (ulpsum_type type = ULPSUM_F16; type < t->type; type++)
@@ -56,6 +61,7 @@ static side survey(const table *t, size_t column, size_t columns) {
 }
 
 // The narrowest type that the side shows signs of. Integers and short values, which fit any, show none.
+// Cancellation leaves few bits too, but its last place is fixed, while a 16-bit type's moves with the size.
 static ulpsum_type carried_type(const side *s) {
   const ulpsum_type types[] = {ULPSUM_BF16, ULPSUM_F16, ULPSUM_F32};
   for (size_t i = 0; i < LENGTH(types) && !s->integers; i++) {
@@ -65,7 +71,8 @@ static ulpsum_type carried_type(const side *s) {
     const bool exactly = s->bits <= type_precision(t);
     if (t == ULPSUM_F32
             ? (exactly ? s->bits > 16 : s->format.digits >= 7 && (s->format.digits <= 9 || s->rows > 2))
-            : s->rows >= 16 && s->bits >= type_precision(t) && (exactly || s->format.digits > 6))
+            : s->rows >= 16 && s->bits >= type_precision(t) &&
+                  (exactly ? s->highest_full > s->lowest_full : s->format.digits > 6))
       return t;
   }
   return s->t->type;

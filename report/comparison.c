@@ -58,7 +58,10 @@ static void report_verdict(FILE *out, const comparison *c, const table *a, const
         verdict);
     break;
   case UNEXPLAINED:
-    if (isfinite(worst.excess))
+    if (isfinite(worst.excess) && !digits)
+      say(out, 0, "%s: %sno digits agree, which rounding alone cannot do.", verdict,
+          c->n > 1 ? "at worst " : "");
+    else if (isfinite(worst.excess))
       say(out, 0, "%s: %s%d digit%s agree%s, too few for rounding in %s alone.", verdict,
           c->n > 1 ? "at worst only " : "only ", digits, plural(digits), digits == 1 ? "s" : "", carried);
     else

@@ -35,7 +35,7 @@ def test_a_curve_reordered_narrowed_or_wrong(save):
     a = save(curve(TERMS.sum(axis=1)))
     check([a, save(curve(np.cumsum(TERMS, axis=1)[:, -1]))], "rounding", "The largest gap is", "column 2")
     check([a, save(curve(TERMS.sum(axis=1).astype("f4")))], "precision", "B's column 2 holds f32 values")
-    check([a, save(curve(TERMS.sum(axis=1) * 3.6))], "unexplained", "0 digits agree", "look for a bug")
+    check([a, save(curve(TERMS.sum(axis=1) * 3.6))], "unexplained", "no digits agree", "look for a bug")
 
 
 def test_truncation(save):
@@ -67,6 +67,12 @@ def test_one_bad_value_among_a_million(save, dtype):
 
 def test_what_cancellation_leaves_near_zero_is_not_a_bug(save):
     check([save(np.array([1, 3e-17, 2])), save(np.array([1, -8e-17, 2]))], "rounding")
+
+
+def test_few_bits_left_by_cancellation_are_not_taken_for_a_narrow_type(save):
+    exact = np.random.default_rng(3).uniform(0.7, 1.4, 100)
+    check([save((exact + 2.0**45) - 2.0**45), save(exact)], "unexplained")
+    check([save((exact * 100).astype("f2").astype("f8")), save(exact * 100)], "precision", "holds f16")
 
 
 def test_a_large_column_does_not_excuse_a_small_one(save):

@@ -56,15 +56,32 @@ INLINE bool add_block(tally *total, bins *table, block b, range r, ulpsum_type t
 }
 
 INLINE void add_blocks(tally *total, bins *table, const void *x, size_t n, bool far, ulpsum_type t) {
+  enum { BLOCKS_AFTER_A_ZERO = 32 }; // before skimming is tried again
+  if (n >= (size_t)4 * BLOCK) {      // so that no load straddles two cache lines
+    const size_t head = -(uintptr_t)x % VECTOR_BYTES / type_bytes(t);
+    add_one_by_one(total, x, head, t);
+    x = offset_by(x, head, t), n -= head;
+  }
   extremes e = no_extremes();
   bool measured = false;
-  for (; n >= MIN_FOLDED_VALUES; x = offset_by(x, MIN(n, BLOCK), t), n -= MIN(n, BLOCK)) {
+  for (int wary = 0; n >= MIN_FOLDED_VALUES; x = offset_by(x, MIN(n, BLOCK), t), n -= MIN(n, BLOCK)) {
     double padded[GROUP];
-    block b = {
-        x, NULL, MIN(n, BLOCK) / GROUP * GROUP, MIN(n, BLOCK), far, n >= (size_t)2 * BLOCK ? &e : NULL};
+    block b = {x,
+               NULL,
+               MIN(n, BLOCK) / GROUP * GROUP,
+               MIN(n, BLOCK),
+               far,
+               t == ULPSUM_F64 && !wary && n >= GROUP,
+               n >= (size_t)2 * BLOCK ? &e : NULL};
     if (b.whole < b.n)
       b.tail = pad(padded, GROUP, offset_by(x, b.whole, t), b.n - b.whole, t);
-    measured = add_block(total, table, b, range_of(measured ? e : measure(b, t), t), t);
+    range r = range_of(measured ? e : measure(b, t), b.skims, t);
+    if (b.skims && r.saw_zero) {
+      b.skims = false, wary = BLOCKS_AFTER_A_ZERO;
+      r = range_of(measure(b, t), false, t);
+    }
+    b.skims = t == ULPSUM_F64 && !(wary -= wary > 0); // for the next block
+    measured = add_block(total, table, b, r, t);
   }
   add_one_by_one(total, x, n, t);
 }

@@ -25,6 +25,7 @@ INLINE int fold_bits(int folds) { return 51 - BLOCK_LOG2 + __builtin_ctz(WIDTH *
 typedef struct {
   int top, low;
   bool all_zero, nonfinite;
+  bool saw_zero; // if skimmed: a zero or a tiny subnormal hid the smallest value, so none of this holds
 } range;
 
 // The largest and smallest magnitudes so far, in each lane.
@@ -36,7 +37,8 @@ typedef struct {
 typedef struct {
   const void *x, *tail;
   size_t whole, n;
-  bool far; // whether to prefetch
+  bool far;   // whether to prefetch
+  bool skims; // whether to measure doubles by their leading words alone
   // If not null, a full block follows this one, and is measured into here on the way: the integer
   // work fills idle units, and memory is read at an even pace.
   extremes *next;
@@ -55,7 +57,16 @@ INLINE extremes widen(extremes e, words64 high, words64 low, ulpsum_type t) {
 
 // Compares magnitudes as integers, by their leading 32 bits at most. Doubling drops the sign, and
 // subtracting 1 sends zero to the top, where the minimum ignores it.
-INLINE extremes measure_group(extremes e, const void *x, ulpsum_type t) {
+// Skimming takes half the work, but is no use if a block has zeros: see `range`.
+INLINE extremes measure_group(extremes e, const void *x, bool skims, ulpsum_type t) {
+  if (t == ULPSUM_F64 && skims) {
+    UNROLL
+    for (size_t k = 0; k < GROUP; k += (size_t)2 * WIDTH) {
+      const words64 twice = (words64)(leading_words(load(x, k, t), load(x, k + WIDTH, t)) * 2);
+      e = widen(e, twice, twice, t);
+    }
+    return e;
+  }
   UNROLL
   for (size_t k = 0; k < GROUP * type_bytes(t); k += VECTOR_BYTES) {
     words64 v;
@@ -71,31 +82,34 @@ INLINE extremes measure_group(extremes e, const void *x, ulpsum_type t) {
 }
 
 INLINE extremes measure(block b, ulpsum_type t) {
-  extremes e = b.tail ? measure_group(no_extremes(), b.tail, t) : no_extremes();
+  extremes e = no_extremes();
   for (size_t i = 0; i < b.whole; i += GROUP)
-    e = measure_group(e, offset_by(b.x, i, t), t);
+    e = measure_group(e, offset_by(b.x, i, t), b.skims, t);
+  if (b.tail) // the last values themselves, as the padding is zeros
+    e = measure_group(e, b.whole ? offset_by(b.x, b.n - GROUP, t) : b.tail, b.skims, t);
   return e;
 }
 
-INLINE range range_of(extremes e, ulpsum_type t) {
+INLINE range range_of(extremes e, bool skimmed, ulpsum_type t) {
   UNROLL
   for (int level = 1; level <= __builtin_ctz(WIDTH); level++)
     e = widen(e, (words64)swap_lanes((real)e.high, WIDTH >> level),
               (words64)swap_lanes((real)e.low, WIDTH >> level), t);
-  UNROLL
-  for (int shift = 32; shift >= type_bits(t); shift -= 16)
-    e = widen(e, e.high << shift, e.low << shift, t);
+  if (t != ULPSUM_F64 || skimmed)
+    e = widen(e, e.high << 32, e.low << 32, t);
+  if (type_bytes(t) == 2)
+    e = widen(e, e.high << 16, e.low << 16, t);
   const int field_shift = 64 - type_bits(t) + type_precision(t);
   const int top = (int)(e.high[0] >> field_shift), low = (int)(e.low[0] >> field_shift);
   return (range){MAX(top, 1) - type_bias(t) + 1, MAX(low, 1) - 1 + type_least(t),
-                 e.high[0] >> (64 - type_bits(t)) == 0, top == 2 * type_bias(t) + 1};
+                 e.high[0] >> (64 - type_bits(t)) == 0, top == 2 * type_bias(t) + 1, e.low[0] >> 32 == 0};
 }
 
 // What every walk through a block does for the blocks after it, at the group x.
 INLINE extremes look_ahead(block b, extremes next, const void *x, ulpsum_type t) {
   if (b.far)
     prefetch(offset_by(x, BLOCK, t), GROUP * type_bytes(t));
-  return b.next ? measure_group(next, offset_by(x, BLOCK, t), t) : next;
+  return b.next ? measure_group(next, offset_by(x, BLOCK, t), b.skims, t) : next;
 }
 
 INLINE void fold_group(real sum[][MAX_CHAINS], int folds, const void *x, ulpsum_type t) {

@@ -117,6 +117,16 @@ INLINE const void *pad(void *padded, size_t length, const void *x, size_t n, ulp
   return memcpy(padded, x, n * type_bytes(t));
 }
 
+// The leading 32 bits of every lane of both, in no useful order.
+INLINE words32 leading_words(real a, real b) {
+#if VECTOR_BYTES > 16
+  typedef VECTOR_OF(float, VECTOR_BYTES) singles;
+  return (words32)INTRINSIC(shuffle_ps)((singles)a, (singles)b, 0xdd);
+#else
+  return (words32){((words32)a)[1], ((words32)a)[3], ((words32)b)[1], ((words32)b)[3]};
+#endif
+}
+
 // Lane by lane, on unsigned lanes of 16 or 32 bits.
 #if VECTOR_BYTES > 16
 #define LANE_MAX(bits, a, b) ((words64)INTRINSIC(max_epu##bits)((native)(a), (native)(b)))

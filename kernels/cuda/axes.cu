@@ -15,24 +15,26 @@ bool can_pack(const reduction &r, const walk &packed, size_t bytes) {
   return whole;
 }
 
-template <ulpsum_type T, Loads L>
+template <ulpsum_type T, Loads L, bool NESTED = false>
 ulpsum_status launch_estimates(const Call &call, const reduction &r, uint64_t divisor) {
   using S = Shape<T, L>;
   const size_t slots = r.kept.count / S::RESULTS, loads = r.summed.count / S::VALUES;
-  const size_t threads_wanted =
-      (size_t)call.workspace->multiprocessors * call.workspace->threads_per_multiprocessor;
+  const size_t resident = (size_t)call.workspace->multiprocessors * AXES_BLOCKS_PER_SM;
   Tiling tiling = {0, stride_rank(r.summed.loop[0].stride) < stride_rank(r.kept.loop[0].stride), 0};
   // Enough workers to coalesce or to fill the card, but no more than have a batch of loads each.
   const int most = ceil_log2(AXES_THREADS), busy = ceil_log2(ceil_div(loads, S::IN_FLIGHT));
   const int coalescing = tiling.workers_inside ? ceil_log2(MIN(loads / AXES_WORKER_LOADS + 1, WARP)) : 0;
-  const int filling = ceil_log2(ceil_div(2 * threads_wanted, slots));
-  const int room = tiling.workers_inside ? most : most - ceil_log2(MIN(slots, AXES_MIN_SLOTS));
+  const int filling = ceil_log2(ceil_div(4 * resident * AXES_THREADS, slots));
+  const int room = tiling.workers_inside
+                       ? most
+                       : most - ceil_log2(MIN(slots, AXES_RUN_BYTES / (S::RESULTS * sizeof(Bits<T>))));
   tiling.worker_bits = MIN(MIN(MAX(coalescing, filling), busy), room);
 
   const size_t tile = (size_t)(AXES_THREADS >> tiling.worker_bits) * S::RESULTS,
                tiles = ceil_div(r.kept.count, tile);
   const size_t batch = (size_t)S::IN_FLIGHT << tiling.worker_bits;
-  size_t shares = MIN(2 * threads_wanted / AXES_THREADS / tiles, loads / (4 * batch));
+  // One wave of blocks if tiles are so few that it will be nearly full, and otherwise several.
+  size_t shares = MIN((tiles <= resident / 8 ? 1 : 4) * resident / tiles, loads / (4 * batch));
   shares = tiles > MAX_TICKETS
                ? 1
                : MAX(MIN(shares, sizeof(Scratch::partials) / sizeof(estimate) / (tiles * tile)), 1);
@@ -42,12 +44,20 @@ ulpsum_status launch_estimates(const Call &call, const reduction &r, uint64_t di
 
   const size_t plain = S::IN_FLIGHT * S::VALUES, depth = plain + tiling.share / batch + shares + 2 * most;
   const certifier proof = make_certifier(r.summed.count, plain, depth, T, divisor, call.plan.result);
-  return launch(call, estimate_kernel<T, L>, dim3(tiles, shares), AXES_THREADS, r, tiling, proof, call.result,
-                call.workspace->scratch);
+  if constexpr (!NESTED)
+    if (loads <= S::IN_FLIGHT && r.kept.dims == 1)
+      return launch(call, short_kernel<T, L>, ceil_div(slots, AXES_THREADS), AXES_THREADS, r, proof,
+                    call.result, call.workspace->scratch);
+  return launch(call, estimate_kernel<T, L, NESTED>, dim3(tiles, shares), AXES_THREADS, r, tiling, proof,
+                call.result, call.workspace->scratch);
 }
 
 template <ulpsum_type T> ulpsum_status estimate_all(const Call &call, const reduction &r, uint64_t divisor) {
-  if (can_pack(r, r.summed, Shape<T, ALONG>::PACKED * sizeof(Bits<T>)))
+  const bool along = can_pack(r, r.summed, Shape<T, ALONG>::PACKED * sizeof(Bits<T>));
+  if (r.summed.dims > 1)
+    return along ? launch_estimates<T, ALONG, true>(call, r, divisor)
+                 : launch_estimates<T, SINGLE, true>(call, r, divisor);
+  if (along)
     return launch_estimates<T, ALONG>(call, r, divisor);
   if (can_pack(r, r.kept, Shape<T, ACROSS>::PACKED * sizeof(Bits<T>)))
     return launch_estimates<T, ACROSS>(call, r, divisor);

@@ -11,8 +11,9 @@ static __device__ __noinline__ ptrdiff_t nested_offset(const walk &w, size_t i) 
   return locate(&w, i, 0).bytes;
 }
 
-__device__ inline ptrdiff_t offset_of(const walk &w, size_t i) {
-  return w.dims == 1 ? (ptrdiff_t)i * w.loop[0].stride : nested_offset(w, i);
+// The call alone costs 30 registers, so kernels for a single loop are built without it.
+template <bool MAY_NEST = true> __device__ ptrdiff_t offset_of(const walk &w, size_t i) {
+  return !MAY_NEST || w.dims == 1 ? (ptrdiff_t)i * w.loop[0].stride : nested_offset(w, i);
 }
 
 // Sums each result in full, or only those that bear the mark. Adds to `total` if that is not null.

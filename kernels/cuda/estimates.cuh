@@ -23,6 +23,7 @@ INLINE real narrow(real v, ulpsum_type t) {
 #include "algorithms/estimate.h"
 
 // One load takes a single value, several of one result, or one each of several results.
+// A result's values lie along one axis unless NESTED.
 enum Loads { SINGLE, ALONG, ACROSS };
 
 template <ulpsum_type T, Loads L> struct Shape {
@@ -31,7 +32,7 @@ template <ulpsum_type T, Loads L> struct Shape {
                                                                       : 16 / sizeof(Bits<T>);
   static constexpr int RESULTS = L == ACROSS ? PACKED : 1; // of a thread
   static constexpr int VALUES = L == ALONG ? PACKED : 1;   // of one result, in a load
-  static constexpr int IN_FLIGHT = L == SINGLE ? 2 * AXES_LOADS : AXES_LOADS;
+  static constexpr int IN_FLIGHT = L == SINGLE ? (T == ULPSUM_F64 ? 2 : 4) * AXES_LOADS : AXES_LOADS;
 };
 
 struct Tiling {
@@ -72,16 +73,19 @@ template <ulpsum_type T> struct Running {
 };
 
 // Loads first, first + step, ... below end.
-template <ulpsum_type T, Loads L, class S = Shape<T, L>>
-__device__ void walk_values(Running<T> (&running)[S::RESULTS], const char *x, const walk &summed,
-                            size_t first, size_t step, size_t end) {
-  for (size_t i = first; i < end; i += S::IN_FLIGHT * step) {
+template <ulpsum_type T, Loads L, bool NESTED, class Index, class S = Shape<T, L>>
+__device__ void walk_values(Running<T> (&running)[S::RESULTS], const char *x, const walk &summed, Index first,
+                            Index step, Index end) {
+  for (Index i = first; i < end; i += S::IN_FLIGHT * step) {
     std::conditional_t<L == SINGLE, Bits<T>, Pack<T, MAX(S::PACKED, 2)>> loaded[S::IN_FLIGHT];
 #pragma unroll
     for (int k = 0; k < S::IN_FLIGHT; k++) {
       if (i + k * step >= end)
         break;
-      const Bits<T> *at = (const Bits<T> *)(x + offset_of(summed, (i + k * step) * S::VALUES));
+      const Bits<T> *at =
+          (const Bits<T> *)(x + (L == ALONG && !NESTED
+                                     ? (i + k * step) * sizeof(loaded[k])
+                                     : offset_of<NESTED>(summed, (i + k * step) * S::VALUES)));
       if constexpr (L == SINGLE)
         loaded[k] = __ldg(at);
       else
@@ -137,8 +141,8 @@ __device__ inline void write_result(estimate e, const certifier &proof, void *re
                sure ? convert_bits(double_bits(value), ULPSUM_F64, proof.result) : doubt_mark(proof.result));
 }
 
-template <ulpsum_type T, Loads L>
-__global__ void __launch_bounds__(AXES_THREADS)
+template <ulpsum_type T, Loads L, bool NESTED>
+__global__ void __launch_bounds__(AXES_THREADS, NESTED ? 2 : AXES_BLOCKS_PER_SM)
     estimate_kernel(const __grid_constant__ reduction r, Tiling tiling, certifier proof, void *results,
                     Scratch *scratch) {
   using S = Shape<T, L>;
@@ -155,7 +159,7 @@ __global__ void __launch_bounds__(AXES_THREADS)
   Running<T> running[S::RESULTS];
   const size_t begin = blockIdx.y * tiling.share, end = MIN(begin + tiling.share, r.summed.count / S::VALUES);
   if (exists)
-    walk_values<T, L>(running, r.first + at.bytes, r.summed, begin + worker, workers, end);
+    walk_values<T, L, NESTED, size_t>(running, r.first + at.bytes, r.summed, begin + worker, workers, end);
   estimate e[S::RESULTS];
 #pragma unroll
   for (int v = 0; v < S::RESULTS; v++)
@@ -172,17 +176,39 @@ __global__ void __launch_bounds__(AXES_THREADS)
     if (!is_last_block(&scratch->tickets[blockIdx.x], gridDim.y))
       return;
 #pragma unroll
-    for (int v = 0; v < S::RESULTS; v++) {
+    for (int v = 0; v < S::RESULTS; v++)
       e[v] = empty_estimate();
-      for (unsigned y = worker; y < gridDim.y; y += workers)
+    for (unsigned y = worker; y < gridDim.y; y += workers)
+#pragma unroll
+      for (int v = 0; v < S::RESULTS; v++)
         e[v] = merge_estimates(e[v], shares[y * tile + v], true);
+#pragma unroll
+    for (int v = 0; v < S::RESULTS; v++)
       e[v] = merge_workers(e[v], tiling);
-    }
   }
 #pragma unroll
   for (int v = 0; v < S::RESULTS; v++)
     if (exists && worker == 0)
       write_result(e[v], proof, results, at.result + v * r.kept.loop[0].step, scratch);
+}
+
+// For results of one batch of loads, along one axis, where the set-up above would cost more than the sums.
+template <ulpsum_type T, Loads L>
+__global__ void __launch_bounds__(AXES_THREADS, AXES_BLOCKS_PER_SM)
+    short_kernel(const __grid_constant__ reduction r, certifier proof, void *results, Scratch *scratch) {
+  using S = Shape<T, L>;
+  const unsigned loads = r.summed.count / S::VALUES;
+  __builtin_assume(loads > 0 && loads <= S::IN_FLIGHT);
+  const size_t i = ((size_t)blockIdx.x * AXES_THREADS + threadIdx.x) * S::RESULTS;
+  await_earlier_work();
+  if (i >= r.kept.count)
+    return;
+  Running<T> running[S::RESULTS];
+  walk_values<T, L, false, unsigned>(running, r.first + (ptrdiff_t)i * r.kept.loop[0].stride, r.summed, 0, 1,
+                                     loads);
+#pragma unroll
+  for (int v = 0; v < S::RESULTS; v++)
+    write_result(running[v].result(), proof, results, i + v, scratch);
 }
 
 } // namespace

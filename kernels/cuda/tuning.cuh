@@ -24,8 +24,9 @@ constexpr int EXACT_BLOCKS_PER_SM = 3;
 #endif
 
 // Axis sums: loads in flight for each thread; how many loads a worker should have before a result gets
-// another; and how many neighbouring results a block takes if they lie along memory.
+// another; and how much of each row a block reads if the results lie along memory.
 constexpr int AXES_THREADS = 256;
+constexpr int AXES_BLOCKS_PER_SM = 4;
 constexpr int AXES_LOADS = 4;
-constexpr size_t AXES_WORKER_LOADS = 9;
-constexpr size_t AXES_MIN_SLOTS = 16;
+constexpr size_t AXES_WORKER_LOADS = 5;
+constexpr size_t AXES_RUN_BYTES = 256;

@@ -51,7 +51,8 @@ static bool run_job(job *j, void *result, size_t host_bytes) {
   if (j->x.gpu >= 0)
     return run_on_gpu(&j->x, work_on_gpu, j, result, host_bytes);
   void *copy = NULL;
-  if (j->operation == SUM && !host_values(&j->x, &j->row_major, &copy))
+  j->row_major = j->x.array.data;
+  if (j->operation == SUM && !is_row_major(&j->x) && !host_values(&j->x, &j->row_major, &copy))
     return false;
   PyThreadState *state = j->x.n > FEW_VALUES ? PyEval_SaveThread() : NULL;
   const ulpsum_status status = work_on_cpu(j, result);
@@ -95,4 +96,23 @@ PyObject *core_reduce(PyObject *module, PyObject *const *arguments, Py_ssize_t c
     result = arguments[6] == Py_None ? run_to_float(&j) : run_into(&j, arguments[6]);
   close_operand(&j.x), close_operand(&j.y);
   return result;
+}
+
+PyObject *core_quick_sum(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+  (void)module;
+  job j;
+  if (!has_arguments(count, 3))
+    return NULL;
+  if (!open_operand(arguments[2], &j.x)) {
+    PyErr_Clear();
+    Py_RETURN_NONE;
+  }
+  j.operation = is_row_major(&j.x) ? SUM : SUM_AXES, j.axes = ULPSUM_ALL_AXES,
+  j.options = (ulpsum_options){0};
+  PyObject *sum = run_to_float(&j);
+  close_operand(&j.x);
+  PyObject *scalar =
+      sum ? PyObject_CallFunctionObjArgs(arguments[j.x.array.type == ULPSUM_F64], sum, NULL) : NULL;
+  Py_XDECREF(sum);
+  return scalar;
 }

@@ -11,6 +11,7 @@ Shape = tuple[int, ...]
 # The operand for _core, its type, its shape, and whatever owns its memory.
 View = tuple[Any, int, Shape, Any]
 
+ALL_AXES = -1
 _FORMATS = {"e": _core.F16, "f": _core.F32, "d": _core.F64}
 
 
@@ -35,6 +36,10 @@ class Library:
         if code is None:
             raise TypeError(f"the buffer's format is {memory.format!r}, not a native float: 'e', 'f' or 'd'")
         return memory, code, memory.shape or (), x
+
+    def quick_sum(self, x: Any) -> Any:
+        """The commonest call, without the general path's microsecond or two. None to take that path."""
+        return None
 
     def contiguous(self, x: Any) -> Any:
         """x, made row-major if it is on a GPU. On the CPU, _core sees to that."""

@@ -35,7 +35,7 @@ def _choose(x: Any) -> Library:
 
         return DLPack()
     if hasattr(kind, "__array__"):
-        return NumPy()
+        return NumPy(kind)
     return Library() if _has_buffer(x) else Lists()
 
 

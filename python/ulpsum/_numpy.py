@@ -1,5 +1,6 @@
 """NumPy's arrays and CuPy's."""
 
+import functools
 import sys
 from typing import Any
 
@@ -22,10 +23,12 @@ DTYPES = _Dtypes()
 class NumPy(Library):
     """Also whatever converts to an array, such as a pandas column."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: type) -> None:
         import numpy
 
         self.numpy: Any = numpy
+        if kind is numpy.ndarray:
+            vars(self)["quick_sum"] = functools.partial(_core.quick_sum, numpy.float32, numpy.float64)
 
     def view(self, x: Any) -> View:
         if type(x) is not self.numpy.ndarray:

@@ -6,13 +6,12 @@ from typing import Any, SupportsIndex
 
 from . import _core
 from ._core import DOT, F32, F64, MEAN_AXES, SUM, SUM_AXES
-from ._library import Shape
+from ._library import ALL_AXES, Shape
 from ._lookup import LIBRARIES, library_of
 from ._types import CODES, NAMES
 
 METHODS: tuple[str, ...] = tuple(_core.METHODS.split(", "))
 Axis = SupportsIndex | Sequence[SupportsIndex] | None
-_ALL_AXES = -1
 
 
 def _reduced(shape: Shape, axis: Axis, keepdims: bool) -> tuple[int, Shape]:
@@ -34,7 +33,7 @@ def _reduce(operation: int, x: Any, axis: Axis, dtype: Any, keepdims: bool, meth
     view = library.view(library.contiguous(x) if method else x)
     code = CODES[dtype] if dtype is not None else F64 if view[1] == F64 else F32
     if axis is None and not keepdims:
-        return library.compute(operation, view, None, _ALL_AXES, method, (), code)
+        return library.compute(operation, view, None, ALL_AXES, method, (), code)
     axes, shape = _reduced(view[2], axis, keepdims)
     if method and axes.bit_count() < len(view[2]):
         raise ValueError("only the exact method sums along an axis")
@@ -50,6 +49,10 @@ def sum(
     adds the whole array in that method's order, taking the values row by row.
     """
     if method == "exact":
+        if axis is None and dtype is None and not keepdims:
+            total = (LIBRARIES.get(type(x)) or library_of(x)).quick_sum(x)
+            if total is not None:
+                return total
         return _reduce(SUM_AXES, x, axis, dtype, keepdims, 0)
     if method not in METHODS:
         raise ValueError(f"{method!r} is not a method: choose from {_core.METHODS}")
