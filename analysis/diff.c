@@ -21,6 +21,9 @@ bool same_shape(const table *a, const table *b) {
   return count == long_axes(b, shape_b) && !memcmp(shape_a, shape_b, (size_t)count * sizeof *shape_a);
 }
 
+// A value this large that both sides share probably marks a gap in the data, and sets no scale.
+#define FILL_VALUE 1e19
+
 // One side of one column.
 typedef struct {
   const table *t;
@@ -35,7 +38,7 @@ typedef struct {
 
 static double value_at(const side *s, size_t row) { return table_value(s->t, s->first + row * s->stride); }
 
-static side survey(const table *t, size_t column, size_t columns) {
+static side survey(const table *t, const table *other, size_t column, size_t columns) {
   side s = {
       t, column, columns, t->n / columns, .integers = true, .could_be = {false, true, true, true, true}};
   s.format = find_print_format(t->printed ? t->printed + column : NULL, s.rows, columns);
@@ -43,7 +46,8 @@ static side survey(const table *t, size_t column, size_t columns) {
     const double v = value_at(&s, row);
     if (!isfinite(v) || v == 0)
       continue;
-    s.largest = fmax(s.largest, fabs(v));
+    if (fabs(v) < FILL_VALUE || v != table_value(other, column + row * columns))
+      s.largest = fmax(s.largest, fabs(v));
     s.integers &= v == trunc(v);
     const uint64_t mantissa = (uint64_t)decompose(double_bits(fabs(v)), ULPSUM_F64).mantissa;
     const int bits = 64 - leading_zeros(mantissa) - __builtin_ctzll(mantissa), exponent = ilogb(v);
@@ -64,9 +68,9 @@ static side survey(const table *t, size_t column, size_t columns) {
 // Cancellation leaves few bits too, but its last place is fixed, while a 16-bit type's moves with the size.
 static ulpsum_type carried_type(const side *s) {
   const ulpsum_type types[] = {ULPSUM_BF16, ULPSUM_F16, ULPSUM_F32};
-  for (size_t i = 0; i < LENGTH(types) && !s->integers; i++) {
+  for (size_t i = 0; i < LENGTH(types) && (!s->integers || s->largest > 0x1p24); i++) {
     const ulpsum_type t = types[i];
-    if (t >= s->t->type || !s->could_be[t])
+    if (t >= s->t->type || !s->could_be[t] || (s->integers && (t != ULPSUM_F32 || s->bits > 24)))
       continue;
     const bool exactly = s->bits <= type_precision(t);
     if (t == ULPSUM_F32
@@ -90,12 +94,13 @@ typedef struct {
 } rules;
 
 static bool is_coarser(print_format a, print_format b) {
-  return a.digits && (a.digits >= 3 || a.last <= -3) &&
+  return (a.has_fractions ? a.digits >= 3 || (a.digits == 2 && a.last <= -3) : a.digits >= 6) &&
          (!b.digits || a.digits < b.digits || (a.digits == b.digits && a.last > b.last));
 }
 
 static rules make_rules(const table *a, const table *b, size_t column, size_t columns) {
-  rules r = {.sides = {survey(a, column, columns), survey(b, column, columns)}, .finding.column = column};
+  rules r = {.sides = {survey(a, b, column, columns), survey(b, a, column, columns)},
+             .finding.column = column};
   const side *s = r.sides;
   r.scale = fmin(s[0].largest, s[1].largest); // so that one wild value cannot excuse the rest
   r.short_side = is_coarser(s[1].format, s[0].format);
@@ -115,12 +120,16 @@ static rules make_rules(const table *a, const table *b, size_t column, size_t co
 static unsigned allowed_by(const rules *r, double a, double b, double *excess) {
   const side *s = r->sides;
   const double gap = fabs(a - b), size = fmax(fabs(a), fabs(b)), eps = epsilon(r->finding.carried);
-  const bool has_digits = r->printed_short || MIN(s[0].format.digits, s[1].format.digits) >= 5;
+  const bool has_digits =
+      r->printed_short || (s[0].format.has_fractions && MIN(s[0].format.digits, s[1].format.digits) >= 4);
   const double by_printing = has_digits ? printing_error(s[0].format, a) + printing_error(s[1].format, b) : 0;
   const double near_zero = fmin(100 * eps, fmax(4 * eps, 1e-3)) * r->scale + ulp_at(0, r->finding.carried);
   *excess = isfinite(gap) ? gap / (fmax(sqrt(eps) * size, near_zero) + by_printing) : INFINITY;
   if (!isfinite(gap))
     return 0;
+  const bool counts = s[0].integers && s[1].integers && r->finding.carried == ULPSUM_F64 && size < 0x1p50;
+  if (counts && !r->printed_short) // integers this small are exact, so nothing was rounded
+    *excess = fmax(*excess, 1000);
   const double one_ulp = ulp_at(size, MIN(s[0].t->type, s[1].t->type));
   return (unsigned)(s[0].integers && s[1].integers && gap == 1 && one_ulp < 0.25) << TRUNCATION |
          (unsigned)(r->printed_short && gap <= by_printing + one_ulp) << PRINTING |

@@ -18,8 +18,15 @@ static double print_margin(const judgement *j) {
              : 0;
 }
 
+// "0" or "7" could stand for too much to count as a match, though the proof must still allow for it.
+static double match_margin(const judgement *j) {
+  return j->given.printed.digits >= (j->given.printed.integer ? 3 : 2) && j->given.value != 0
+             ? print_margin(j)
+             : 0;
+}
+
 static bool prints_alike(const judgement *j, double v) {
-  return is_same(v, j->value) || fabs(v - j->given.value) <= print_margin(j);
+  return is_same(v, j->value) || fabs(v - j->given.value) <= match_margin(j);
 }
 
 static double lowest(const judgement *j) { return fmin(j->value, j->given.value - print_margin(j)); }
@@ -80,6 +87,7 @@ static void visit_order(void *context, const order_result *order) {
       matched = note_match(q, j, stored, order->name, ", then narrowed to the input's type");
     if (!matched)
       matched = note_match(q, j, order->sum, order->name, "");
+    j->usual_order |= matched && order->accumulator >= MIN(input, ULPSUM_F32);
     if (matched && order->kind != OTHER_ORDER && !j->stalled_type)
       note_stall(q, j, order);
   }
@@ -109,6 +117,11 @@ static void search_orders(inquiry *q) {
   for (ulpsum_type t = ULPSUM_F64; t >= ULPSUM_F16 && !status; t--)
     if (t != e->type && is_worth_trying(e, t))
       status = try_orders(q->values, t, visit_order, q);
+  bool unmatched = false;
+  for (size_t r = 0; r < e->result_count; r++)
+    unmatched |= e->results[r].verdict != CORRECT && !e->results[r].order_count;
+  if (unmatched && !status)
+    status = try_sorted(q->values, e->type, visit_order, q);
   q->status = status ? status : q->status;
 }
 
@@ -123,6 +136,14 @@ static void take_claim(const explanation *e, judgement *j, claim given) {
   for (size_t t = 0; t < LENGTH(types) && j->verdict != CORRECT; t++)
     if (is_same(j->value, rounded_sum(&e->facts, types[t])))
       j->verdict = CORRECT, j->type = types[t];
+}
+
+// A 16-bit result may come from a 16-bit tree, whose partial sums grow like a random walk's.
+static double usual_error(const explanation *e, const judgement *j) {
+  const sum_facts *f = &e->facts;
+  const double walk = (f->positive + f->negative) / sqrt((double)MAX(f->n, 1)) * ceil_log2(f->n);
+  const double tree = j->type == f->type && f->type < ULPSUM_F32 ? ldexp(walk, -type_precision(f->type)) : 0;
+  return 4 * fmax(fmax(e->worst_error, tree), ulp_at(f->sum, j->type)) + f->likely_lost;
 }
 
 static void judge(inquiry *q, judgement *j) {
@@ -140,19 +161,22 @@ static void judge(inquiry *q, judgement *j) {
       if (j->value == rounded_sum(f, t) && isnormal(j->value))
         note_match(q, j, j->value, "the true sum rounded to ", ulpsum_type_name(t));
   }
+  if (f->type < ULPSUM_F32 && !j->usual_order && j->verdict != CORRECT &&
+      round_to(j->value, f->type) == j->value)
+    j->type = f->type;
   j->ulps = fabs(ulps_of(f, j->value, j->type));
   j->overflowed = !isfinite(j->value) && !f->has_nan && !f->has_infinity && !f->has_minus_infinity;
   if (j->verdict == CORRECT)
     return;
   const double error = fabs(error_of(f, j->value));
-  const double usual = 4 * fmax(e->worst_error, ulp_at(f->sum, j->type)) + f->likely_lost;
+  const double usual = usual_error(e, j);
   j->verdict = j->order_count                                          ? REPRODUCED
                : !is_possible(f, e->arithmetic, lowest(j), highest(j)) ? IMPOSSIBLE
-               : error <= usual + print_margin(j)                      ? PLAUSIBLE
+               : error <= usual + match_margin(j)                      ? PLAUSIBLE
                                                                        : SUSPICIOUS;
   j->as_printed |= j->verdict == PLAUSIBLE && error > usual;
   j->overflowed &= j->verdict != IMPOSSIBLE;
-  if (j->verdict == IMPOSSIBLE || j->verdict == SUSPICIOUS)
+  if (j->verdict != PLAUSIBLE && !j->usual_order && !j->stalled_type) // a 16-bit loop can match by chance
     j->slip = find_slip(q->values, error_of(f, j->value),
                         (every_order_is_exact(f, e->type) ? 0 : usual / 2) +
                             (j->given.printed.integer ? 0 : print_margin(j)),

@@ -24,6 +24,7 @@ typedef struct {
   bool as_printed; // the verdict is for some value that prints so, not for `value` itself
   char **orders;
   size_t order_count;
+  bool usual_order; // one of them has an accumulator as wide as the input, or f32
 
   // What was recognised.
   ulpsum_type stalled_type; // a loop in this type gives it, and its sum stood still after

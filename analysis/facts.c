@@ -25,7 +25,7 @@ static void add_lost_digits(sum_facts *f, const table *values) {
       continue;
     f->lost += half + ulp / 2;
     const double typical = fmin(half, printing_error(format, v));
-    squares += format.digits >= 4 ? typical * typical : 0;
+    squares += format.digits >= 4 || (format.digits >= 2 && format.last <= -2) ? typical * typical : 0;
   }
   f->lost *= SAFETY;
   f->likely_lost = fmin(f->lost, 3 * sqrt(squares));

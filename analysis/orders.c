@@ -151,3 +151,19 @@ ulpsum_status try_orders(const table *values, ulpsum_type accumulator, order_vis
   free(converted.data);
   return status;
 }
+
+ulpsum_status try_sorted(const table *values, ulpsum_type accumulator, order_visitor *visit, void *context) {
+  double *x = malloc(MAX(values->n, 1) * sizeof *x);
+  if (!x)
+    return ULPSUM_NO_MEMORY;
+  for (size_t i = 0; i < values->n; i++)
+    x[i] = table_value(values, i);
+  qsort(x, values->n, sizeof *x, by_value);
+  const table sorted = {.data = x, .type = ULPSUM_F64, .n = values->n};
+  const search s = {x, values->n, accumulator, visit, context};
+  size_t stalled_at;
+  found(&s, OTHER_ORDER, loop_sum(&sorted, accumulator, false, &stalled_at), "a loop in ascending order");
+  found(&s, OTHER_ORDER, loop_sum(&sorted, accumulator, true, &stalled_at), "a loop in descending order");
+  free(x);
+  return ULPSUM_OK;
+}

@@ -17,6 +17,9 @@ typedef void order_visitor(void *context, const order_result *order);
 // Visits every known order with that accumulator, after rounding the values to it if it is narrower.
 ulpsum_status try_orders(const table *values, ulpsum_type accumulator, order_visitor *visit, void *context);
 
+// Loops over the sorted values. Apart from the rest, as sorting is slow.
+ulpsum_status try_sorted(const table *values, ulpsum_type accumulator, order_visitor *visit, void *context);
+
 // A plain loop with an accumulator of any type. *stalled_at is how many values it had added when the
 // sum changed for the last time.
 double loop_sum(const table *values, ulpsum_type accumulator, bool backwards, size_t *stalled_at);

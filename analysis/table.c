@@ -49,3 +49,8 @@ double printing_error(print_format format, double v) {
   const int first = v == 0 ? -MAX_POWER : (int)floor(log10(fabs(v)));
   return 0.5 * power_of_ten(MAX(first + 1 - format.digits, format.last));
 }
+
+int by_value(const void *a, const void *b) {
+  const double x = *(const double *)a, y = *(const double *)b;
+  return isnan(x) || isnan(y) ? !isnan(y) - !isnan(x) : (x > y) - (x < y);
+}

@@ -30,6 +30,9 @@ INLINE double table_value(const table *t, size_t i) {
                                  : load_value(t->data, i, t->type);
 }
 
+// For qsort on doubles. NaN goes last.
+int by_value(const void *a, const void *b);
+
 // Half a unit of the last digit printed: how far the value may lie from the one that was printed.
 double half_digit(printing p);
 double power_of_ten(int exponent);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "algorithms/formats.h"
+#include "analysis/table.h"
 
 enum { MAX_SAMPLES = 15, MIN_SAMPLES = 3, MAX_GPU_BATCH = 200 };
 #define SAMPLE_SECONDS 2e-3    // a batch lasts about this long
@@ -62,10 +62,6 @@ ulpsum_status first_call(const course *track, contender *one) {
   size_t next = 0;
   const ulpsum_status status = sample(track, BATCH, one, 1, &next, &one->first_seconds);
   return status ? status : fetch_answer(track, one, &one->answer);
-}
-
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 typedef struct {

@@ -68,7 +68,7 @@ static void take_quoted(void *text, size_t length, void *context) {
 static void read_quoted(scanner *s, cell *c) {
   source *in = s->in;
   const char *limit = in->at + MIN(in->end - in->at, MAX_CELL_BYTES);
-  s->current = c, s->quoted_end = 0;
+  s->current = c, s->quoted_end = 0, c->quoted = true;
   for (; in->at < limit; in->at++) {
     const char byte = s->form.separator == ' ' && *in->at == '\t' ? ' ' : *in->at;
     csv_parse(&s->quoted, &byte, 1, take_quoted, NULL, s);
@@ -125,6 +125,8 @@ static bool reach_next_cell(scanner *s) {
     return true;
   }
   while (in->at < in->end && (*in->at == s->form.newline || starts_comment(in->at, !s->column))) {
+    if (*in->at != s->form.newline && !s->column)
+      s->comments++, s->last_comment = s->line;
     if (*in->at == s->form.newline)
       in->at++;
     else

@@ -16,13 +16,15 @@ typedef struct {
 typedef struct {
   const char *text;
   size_t length, line, column; // lines count from 1, columns from 0
-  const char *fault;           // if not null, why the cell could not be read; nothing follows it
+  bool quoted;
+  const char *fault; // if not null, why the cell could not be read; nothing follows it
 } cell;
 
 typedef struct {
   source *in;
   dialect form;
   size_t line, column;
+  size_t comments, last_comment; // how many whole lines of them, and the number of the last
   char stops[4];
   struct csv_parser quoted;
   int quoted_end;

@@ -52,14 +52,15 @@ static const sample_row *find_comma(const sample *s, const char *pattern, bool m
   return found;
 }
 
-// Gives up if every comma could be grouping thousands.
+// Gives up if every number with a comma could be one with its thousands grouped.
 static void refuse_thousands(const source *in, const sample *s) {
-  const char *grouped = "^[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]+)?$", *text;
+  const char *grouped = "^[-+]?[1-9][0-9]{0,2}((,[0-9]{3})+(\\.[0-9]+)?|([. ][0-9]{3})+,[0-9]+)$", *text;
   if (find_comma(s, grouped, false, &text))
     return;
   const sample_row *row = find_comma(s, grouped, true, &text);
   if (row)
-    give_up("%s, line %zu: the comma in '%s' could group thousands. If so, remove the commas; otherwise give "
+    give_up("%s, line %zu: '%s' could be one number with its thousands grouped. If so, ungroup them; "
+            "otherwise give "
             "--decimal , or --separator ,",
             in->name, row->line, excerpt_of(text, strlen(text)).text);
 }
@@ -111,7 +112,7 @@ sample sniff_dialect(const source *in, dialect given, size_t line) {
   sample best = best_sample(in, given, line);
   if (given.decimal)
     return best;
-  if (best.form.separator == ',' && !given.separator) {
+  if (strchr(", ", best.form.separator) && !given.separator && best.count) {
     sample lines = take_sample(in, (dialect){'\t', '.', given.newline}, line);
     if (lines.count && lines.rows[0].width == 1 && (best.rows[0].numbers || best.rows[0].width == 1))
       refuse_thousands(in, &lines);

@@ -13,6 +13,8 @@ static bool is_failed_number(const char *text) {
       return true;
   if (!strncmp(text, "\xef\xbc", 2) && (text[2] & 0xf0) == 0x90) // a full-width digit
     return true;
+  if (strlen(text) > 2 && !text[strspn(text, "*")]) // Fortran's mark for a number that did not fit
+    return true;
   size_t letters = 0;
   const char *p = text + strcspn(text, "0123456789");
   for (const char *q = text; *q; q++) {
@@ -136,12 +138,44 @@ static void name_columns(layout *l, const sample_row *header) {
   l->names[l->wanted_count] = NULL;
 }
 
-// Whether the rows above the values could name columns. A lone cell above a row of several is a title.
+// Whether the first column numbers the rows, from 0 or from 1.
+static bool counts_rows(const sample *s, size_t body) {
+  const size_t first = column_number(s->rows[body].cells[0].text);
+  for (size_t r = body; r < s->count; r++)
+    if (!s->rows[r].cells[0].number || column_number(s->rows[r].cells[0].text) != first + r - body)
+      return false;
+  return first <= 1;
+}
+
+// Whether the rows above the values could name columns. A lone cell above a row of several is a title,
+// unless the rest is row numbers and one column, as R writes it.
 static bool may_have_header(const sample *s, size_t body, size_t width) {
   for (size_t r = 0; r < body; r++)
-    if (s->rows[r].width > 1 || width == 1)
+    if (s->rows[r].width > 1 || width == 1 ||
+        (width == 2 && s->form.separator == ' ' && counts_rows(s, body)))
       return true;
   return false;
+}
+
+static bool is_year(const sample_cell *c) {
+  return column_number(c->text) >= 1900 && column_number(c->text) <= 2100;
+}
+
+// A header with numbers for names looks like a row of values. It is refused where there is a sign of it.
+static void refuse_numbered_header(const source *in, const sample *s, size_t body) {
+  const sample_row *first = &s->rows[body], *next = first + 1;
+  if (body + 1 >= s->count || !first->numbers || first->numbers == first->width)
+    return;
+  bool years = !body, label_over_number = false;
+  for (size_t k = 0; k < MIN(first->width, next->width); k++) {
+    years &= !first->cells[k].number || (is_year(&first->cells[k]) && !is_year(&next->cells[k]));
+    label_over_number |= next->cells[k].number && *first->cells[k].text && !is_value(&first->cells[k]);
+  }
+  if (years || label_over_number)
+    give_up("%s, line %zu: this has both words and numbers, and could be a header or values. If it is a "
+            "header, give "
+            "--skip %zu; if not, mend it or put a header above it",
+            in->name, first->line, first->line);
 }
 
 static void choose_columns(const source *in, layout *l, const sample_row *header,
@@ -156,7 +190,7 @@ static void choose_columns(const source *in, layout *l, const sample_row *header
   }
   name_columns(l, header);
   if (!request->column && l->wanted_count < l->width)
-    remark("%s: read %s %s; the others hold no numbers", in->name,
+    remark("%s: read %s %s; the others hold labels", in->name,
            l->wanted_count == 1 ? "column" : "the columns from", l->wanted_count ? l->names[0] : "none");
 }
 
@@ -167,14 +201,18 @@ layout find_layout(const source *in, const sample *s, const read_request *reques
             name_of(&s->rows[0], 0).text);
   if (!s->count && request->column)
     give_up("%s: there is no column '%s', as it is empty", in->name, request->column);
-  layout l = {.first_line = body ? s->rows[body].line : 0};
-  for (size_t r = body; r < s->count; r++)
-    l.width = r < body + 3 || !body ? MAX(l.width, s->rows[r].width) : l.width;
-  const sample_row *header = find_header(s, body, l.width);
-  l.width = MAX(l.width, header ? header->width : 0);
+  layout l = {.first_line = body ? s->rows[body - 1].last_line + 1 : 0};
+  if (s->count)
+    refuse_numbered_header(in, s, body);
+  const sample_row *header = body ? find_header(s, body, s->rows[body].width) : NULL;
+  for (size_t r = body; r < s->count && !header; r++)
+    l.width = MAX(l.width, s->rows[r].width);
+  l.width = header ? header->width : l.width;
   l.wanted = resize(NULL, l.width, sizeof *l.wanted);
+  const bool has_index =
+      header && !*header->cells[0].text && counts_rows(s, body); // as pandas and R write it
   for (size_t k = 0; k < l.width; k++)
-    l.wanted_count += l.wanted[k] = holds_values(s, body, k);
+    l.wanted_count += l.wanted[k] = holds_values(s, body, k) && !(has_index && k == 0);
 
   l.whole = (!request->column || !strcasecmp(request->column, "all")) && l.wanted_count == l.width &&
             !may_have_header(s, body, l.width);

@@ -48,6 +48,7 @@ sample take_sample(const source *in, dialect form, size_t line) {
         break;
     }
     add_cell(&s, &row, &c);
+    row.last_line = cells.line;
   }
   if (in->at_end || !s.count)
     end_row(&s, &row);

@@ -10,8 +10,8 @@ typedef struct {
 
 typedef struct {
   sample_cell *cells;
-  size_t width; // without trailing empty cells
-  size_t separators, numbers, line;
+  size_t width;                                // without trailing empty cells
+  size_t separators, numbers, line, last_line; // a quoted cell may hold line breaks
 } sample_row;
 
 typedef struct {

@@ -18,7 +18,6 @@ typedef struct {
   // The row being read. Empty cells count only once a value follows them or the row proves not blank.
   size_t line, filled, rows, row_length;
   bool ragged;
-  size_t total_line; // of the last row, if its label says that it is a total
 
   size_t count;
   uint64_t values[BATCH];
@@ -107,19 +106,21 @@ static void take_cell(text_reader *r, const cell *c) {
     end_row(r);
     r->line = c->line;
   }
+  if (!c->length && c->quoted && r->columns.width == 1 && !c->column && r->line >= r->columns.first_line)
+    take_empty_cells(r, 1); // this is how a lone empty cell differs from a blank line
   if (!c->length || r->line < r->columns.first_line)
     return;
   if (!r->columns.whole && c->column >= r->columns.width)
     give_up("%s, line %zu: '%s' lies past the %zu column%s of the rows above", r->in->name, c->line,
             excerpt_of(c->text, c->length).text, r->columns.width, r->columns.width == 1 ? "" : "s");
-  if (!r->filled)
-    r->total_line = 0;
   take_empty_cells(r, c->column);
   r->filled++;
   if (is_wanted(r, c->column))
     take_number(r, c);
-  else if (labels_a_total(c))
-    r->total_line = r->line;
+  else if (r->rows && r->to->request->shape != GAPS_AS_NAN && labels_a_total(c))
+    give_up("%s, line %zu: the row is labelled as a total, so its values would count twice. Remove it, or "
+            "change its label",
+            r->in->name, r->line);
 }
 
 static void set_shape(const text_reader *r, table *t) {
@@ -137,6 +138,9 @@ void read_text(source *in, collector *to) {
   if (!strncmp(in->at, "\xef\xbb\xbf", 3)) // a byte-order mark
     in->at += 3;
   const char newline = !strchr(in->at, '\n') && strchr(in->at, '\r') ? '\r' : '\n';
+  if (!request->skip && !strncmp(in->at, "%%MatrixMarket", 14))
+    give_up("%s: a Matrix Market file has a line of sizes above its values: pass over it with --skip",
+            in->name);
   for (size_t line = 0; line < request->skip; line++) {
     if (in->at == in->end && in->at_end)
       give_up("%s: --skip %zu goes past its %zu lines", in->name, request->skip, line);
@@ -150,15 +154,17 @@ void read_text(source *in, collector *to) {
   free_sample(&first);
   scanner cells;
   open_scanner(&cells, in, r.form, request->skip + 1);
-  for (cell c; next_cell(&cells, &c);)
+  for (cell c; next_cell(&cells, &c);) {
+    if (!r.line) // comments above everything else need no mention
+      cells.comments = 0;
     take_cell(&r, &c);
+  }
+  if (cells.comments)
+    remark("%s: passed over %zu comment line%s among the values, the last at line %zu", in->name,
+           cells.comments, cells.comments == 1 ? "" : "s", cells.last_comment);
   end_row(&r);
   flush(&r);
   close_scanner(&cells);
-  if (r.total_line && r.rows > 1 && request->shape != GAPS_AS_NAN)
-    give_up("%s, line %zu: the last row is labelled as a total, so it would be counted twice. Remove it, or "
-            "change its label",
-            in->name, r.total_line);
   if (r.ragged && request->shape == FULL_ROWS && request->all_columns)
     give_up("%s: its rows differ in length, so it has no axes", in->name);
   set_shape(&r, &to->t);

@@ -20,9 +20,11 @@ $(BUILD)/include/provenance.h: always
 	$(call update,'#define COMMIT "$(or $(shell git describe --always --dirty 2>/dev/null),unknown)"' \
 	  '#define COMPILERS "$(shell $(CC) --version 2>/dev/null | head -n 1)$(if $(NVCC),; nvcc $(shell $(NVCC) --version | sed -n 's/.*, V//p'))"')
 
+PEER_OBJECTS := $(foreach o,$(BENCH_OBJECTS),$(if $(filter peers% read.% reference.o,$(notdir $(o))),$(o)))
+BENCH_LIBS = -lmpfr $(OPENBLAS_LIBS) $(ANALYSIS_LIBS) $(if $(NVCC),-lcublas -Xlinker -rpath=$(CUDA_ROOT)/lib64)
+
 $(BUILD)/ulpsum-bench: $(BENCH_OBJECTS) $(FILES_OBJECTS) $(ANALYSIS)
-	$(call SAY,link) $(LINK) -lmpfr $(OPENBLAS_LIBS) $(FILES_LIBS) $(ANALYSIS_LIBS) \
-	  $(if $(NVCC),-lcublas -Xlinker -rpath=$(CUDA_ROOT)/lib64)
+	$(call SAY,link) $(LINK) $(FILES_LIBS) $(BENCH_LIBS)
 
 # $(call option,VARIABLE,--flag) passes the variable's text on as it is, if it is set.
 quoted = '$(subst ','\'',$(value $(1)))'
@@ -30,7 +32,7 @@ option = $(if $(value $(1)),$(2)=$(call quoted,$(1)))
 switch = $(if $(filter-out 0 no false,$($(1))),$(2))
 RESULTS = results/$(call quoted,NAME)
 
-.PHONY: bench bench-python plots
+.PHONY: bench bench-corners plots
 bench: $(BUILD)/ulpsum-bench
 	@$< --out=$(RESULTS) $(call switch,QUICK,--quick) $(call switch,FULL,--full) \
 	  $(call option,METHODS,--methods) $(call option,TYPES,--types) $(call option,DATA,--data) \
@@ -45,7 +47,16 @@ plots:
 	@$(PROBE_gnuplot-nox) || { echo "The package gnuplot-nox is missing. 'make deps' installs it." >&2; exit 1; }
 	@plots/draw $(RESULTS)
 
+CORNERS := $(BUILD)/corners/library $(if $(MPICC),$(BUILD)/corners/mpi)
+$(call objects,bench/corners/library.c): | $(call need,libmpfr-dev)
+$(BUILD)/corners/library: $(call objects,bench/corners/library.c files/messages.c) $(PEER_OBJECTS) $(ANALYSIS)
+	$(call SAY,link) $(LINK) $(BENCH_LIBS)
+$(call objects,bench/corners/mpi.c) $(BUILD)/corners/mpi: private override CC = $(MPICC)
+$(BUILD)/corners/mpi: $(call objects,bench/corners/mpi.c) $(BUILD)/libulpsum_mpi.a $(BUILD)/libulpsum.a
+	$(call SAY,link) $(LINK) -lm
+
 # With the user's own Python, so that it finds their NumPy and PyTorch.
-bench-python: python
-	@mkdir -p $(RESULTS) && PYTHONPATH=$(BUILD)/python $(PYTHON) bench/python_peers.py > $(RESULTS)/python.new
-	@mv $(RESULTS)/python.new $(RESULTS)/python.csv && cat $(RESULTS)/python.csv
+bench-corners: $(CORNERS) $(BUILD)/ulpsum python
+	@mkdir -p $(RESULTS) && PYTHON=$(PYTHON) bench/corners/run $(BUILD) > $(RESULTS)/corners.new
+	@mv $(RESULTS)/corners.new $(RESULTS)/corners.csv
+	@echo 'The lowest ratios in corners.csv:' && sed 1d $(RESULTS)/corners.csv | sort -t, -k8,8g | head -n 20

@@ -86,6 +86,9 @@ static void report_result(FILE *out, const explanation *e, const judgement *j, c
         roughly(e->worst_error / ulp_at(e->facts.sum, j->type)).text,
         j->verdict == PLAUSIBLE ? "rounding can explain it"
                                 : "a bug is likely, though that cannot be proved");
+  if (j->verdict >= PLAUSIBLE && e->facts.likely_lost > e->worst_error)
+    say(out, 2, "The digits that the text has lost can add about %s to that.",
+        roughly(e->facts.likely_lost).text);
   report_signs(out, e, j);
 }
 

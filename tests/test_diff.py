@@ -53,6 +53,10 @@ def test_two_numbers():
     check(["500003.75", "500006.8125", "--type=f32"], "rounding", "98 ulps", "usual", "explain")
     check(["-0.5", "-.50"], "identical")
     check(["100", "103"], "unexplained")
+    check(["1000000001", "1000000006"], "unexplained")
+    check(["16777218", "16777222"], "rounding")
+    check(["0.001", "0.0014"], "unexplained")
+    check(["1.234", "1.235"], "rounding")
     check(["nan", "1"], "unexplained", "NaN")
 
 
@@ -73,6 +77,11 @@ def test_few_bits_left_by_cancellation_are_not_taken_for_a_narrow_type(save):
     exact = np.random.default_rng(3).uniform(0.7, 1.4, 100)
     check([save((exact + 2.0**45) - 2.0**45), save(exact)], "unexplained")
     check([save((exact * 100).astype("f2").astype("f8")), save(exact * 100)], "precision", "holds f16")
+
+
+def test_a_shared_fill_value_or_a_column_of_integers_excuses_nothing(save):
+    check([save("9.96921e36 1.5 2.5"), save("9.96921e36 -7.5 500.5")], "unexplained")
+    check([save("0 0 250"), save("0.4 -0.45 250")], "unexplained")
 
 
 def test_a_large_column_does_not_excuse_a_small_one(save):

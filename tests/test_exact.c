@@ -64,6 +64,21 @@ static void long_runs_of_the_largest_piece(void **state) {
   free(x);
 }
 
+// The same inputs again, with enough -0 that they are too many for the short sums' estimate.
+static void hostile_values_among_zeros(void **state) {
+  device *on = device_under_test(state);
+  generator g = {13, 0};
+  for (int trial = 0; trial < 3200; trial++) {
+    const ulpsum_type type = ULPSUM_F16 + trial % 4, result = ULPSUM_F16 + trial / 4 % 4;
+    const size_t n = 1 + random_length(&g, 100), all = n + MAX_SHORT_VALUES;
+    const char *family = fill_hostile(&g, data, n, type, result);
+    for (size_t i = n; i < all; i++)
+      store_bits(data, i, type, sign_bit(type));
+    expect_result(on, (task){.x = data, .n = all, .type = type, .options.result = result},
+                  true_sum(data, n, type, result), family);
+  }
+}
+
 static int passes;
 static void add_counting_passes(tally *total, const operands *in, size_t begin, size_t end) {
   passes++;
@@ -122,6 +137,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {ON_BOTH(hostile_short_arrays),
                                      ON_BOTH(hostile_long_arrays),
                                      ON_BOTH(every_data_set),
+                                     ON_CPU(hostile_values_among_zeros),
                                      ON_BOTH(every_width_of_range),
                                      ON_BOTH(long_runs_of_the_largest_piece),
                                      ON_CPU(the_rough_pass_certifies_or_falls_back),

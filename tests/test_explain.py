@@ -157,3 +157,18 @@ def test_printed_f32_is_judged_as_f32(save, form):
     report = words("explain", save("\n".join(form % value for value in x)), str(loop(x)))
     assert "is reproduced" in report
     assert "judged as f32" in report
+
+
+def test_short_results_and_unlisted_orders_are_judged_fairly(save):
+    assert judge(save(np.full(1000, 4e-4)), "0")[0]["verdict"] == "suspicious"
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        halves, normal = rng.random(1024).astype("f2"), rng.normal(size=20000)
+        for path, result in [
+            (save(halves), halving(halves)),
+            (save(normal), loop(np.sort(normal))),
+            (save(normal[:100], fmt="%.2f"), normal[:100].sum()),
+        ]:
+            assert judge(path, result)[0]["verdict"] in ("correct", "reproduced", "plausible")
+    counts = np.random.default_rng(1).integers(1, 10, 100).astype(float)
+    assert judge(save(counts), counts[:-1].sum())[0]["sign"] == "dropped tail"

@@ -5,6 +5,7 @@ import ctypes
 import math
 import multiprocessing
 import pickle
+import platform
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -36,6 +37,31 @@ def test_odd_numpy_arrays_are_read_rightly():
     assert ulpsum.sum(packed["x"]) == math.fsum(X[:1000])
     assert ulpsum.sum(np.broadcast_to(np.float32(0.5), (3, 1000)), axis=1).tolist() == [500] * 3
     assert ulpsum.sum(np.float32(2)) == 2
+    overlapping = np.ndarray((2, 1100, 2), "f8", np.linspace(1, 2, 9000, dtype="f4"), 0, (16000, 8, 4))
+    assert ulpsum.sum(overlapping, (0, 1)).tolist() == [
+        math.fsum(overlapping[..., k].ravel()) for k in (0, 1)
+    ]
+
+
+def test_the_callers_flush_mode_changes_nothing():
+    x, libm = np.array([7, 7], "u4").view("f4"), ctypes.CDLL("libm.so.6")
+    saved = (ctypes.c_uint32 * 8)()
+    libm.fegetenv(saved)
+    flushing = (ctypes.c_uint32 * 8)(*saved)
+    place, bits = (7, 0x8040) if platform.machine() == "x86_64" else (0, 1 << 24)
+    flushing[place] |= bits
+    libm.fesetenv(flushing)
+    try:
+        flushed, total, mean, listed = (
+            x + x,
+            ulpsum.sum(x),
+            ulpsum.mean(x),
+            ulpsum.sum(memoryview(x[None]), 0),
+        )
+    finally:
+        libm.fesetenv(saved)
+    assert not flushed.any()
+    assert (total.view("u4"), mean.view("u4"), listed) == (14, 7, x.tolist())
 
 
 @pytest.mark.parametrize(
@@ -48,6 +74,7 @@ def test_odd_numpy_arrays_are_read_rightly():
         (lambda: ulpsum.sum(b"12345678"), "format is 'B'"),
         (lambda: ulpsum.sum("12"), "cannot sum a str"),
         (lambda: ulpsum.sum([1, 2**53 + 1]), "item 1, 9007199254740993, is not exactly"),
+        (lambda: ulpsum.sum([np.int64(2**53 + 1)]), "not exactly a float"),
         (lambda: ulpsum.sum([Fraction(1, 3)]), "not exactly a float"),
         (lambda: ulpsum.sum([[1], [1, 2]]), "row 1 has shape"),
         (lambda: ulpsum.sum(X, axis=1), "axis 1 is out of range"),

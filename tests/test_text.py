@@ -17,6 +17,7 @@ SUM_TO_SEVEN = {
     "commas": "1.5, 2.25, 3.25,\n",
     "matrix": "1,2\n3,1\n",
     "titled matrix": "sep=,\nMy data\n1,2.5\n3,0.5\n",
+    "pandas": ",0\n0,1.5\n1,2.25\n2,3.25\n",
     "wrapped": " 1.5  2.25\n 3.25\n",
     "header": "my value\n1.5\n2.25\n3.25\n",
     "titles": 'Run 5 of a 3" disk\nReport,2024\n\nname,value\na,1.5\nb,2.25\nc,3.25\n',
@@ -70,14 +71,19 @@ def test_options_and_spellings(save, text, options, printed):
         ("1,2.5\n3,4x\n", "line 2, column 2: '4x'"),
         ("1\n" * 5000 + "1,5\n", "line 5001, column 1: '1,5'"),
         ("time,value\n0,1.5\n1,2.5\n", "1 'time', 2 'value'"),
-        (",0\n0,1.5\n1,2.5\n", "not clear which column"),
+        ('"x"\n"1" 1.5\n"2" 2.5\n', "not clear which column"),
+        ("name,2020\nA,1.5\nB,3.5\n", "could be a header"),
+        ("time,100\n0.1,1.5\n0.2,3.5\n", "could be a header"),
+        ("********\n1.5\n", "line 1, column 1"),
+        ("1.234,5\n2.345,5\n", "thousands"),
+        ("1 234,5\n2 345,5\n", "thousands"),
         ("id,price\n1,$5.00\n2,$6.00\n", "1 'id', 2 'price'"),
         ("0,05\n2,5\n", "decimal comma"),
         ("1\n2,5\n", "decimal comma"),
         ("1,234\n12,345\n", "thousands"),
         ("x\n1,234.50\n999.00\n", "thousands"),
         ("a;1.234,5\nb;2,5\n", "'1.234,5' is not a number"),
-        ("name,x\na,1\nb,2\nTotal,3\n", "line 4: the last row is labelled as a total"),
+        ("name,x\na,1\nb,2\nTotal,3\n", "line 4: the row is labelled as a total"),
         ("name,x\na,1\nb,2\nc,3\nd,e,4\n", "line 5"),
         ('1\n"2\n3\n', "line 2, column 1: a quote is opened"),
         ("1e999\n", "too large for f64"),
@@ -99,6 +105,8 @@ def test_empty_cells_are_counted(save):
     done = ulpsum("sum", save("name,x\na,1\nb,\nc\n,\nd,2\n"))
     assert done.stdout == "3\n"
     assert "2 empty cells were left out" in done.stderr
+    assert "1 empty cell was" in ulpsum("sum", save('x\n""\n1\n')).stderr
+    assert "1 comment line among the values" in ulpsum("sum", save("# title\nid,x\n#1,1.5\nA,3\n")).stderr
 
 
 @pytest.mark.parametrize(("name", "precision"), [("f16", 11), ("bf16", 8), ("f32", 24)])

@@ -194,8 +194,8 @@ static axes_job plan_job(const reduction *r, uint64_t divisor, const ulpsum_opti
   job.panel_rows = job.along ? MAX_ALONG : ACROSS_ROWS;
   if (summed.stride < (ptrdiff_t)stride_rank(kept.stride)) { // each result's values lie nearer each other
     job.strip = job.long_rows ? 1 : r->summed.dims == 1 && n <= job.panel_rows ? STRIP : 4 * WIDTH;
-  } else if (kept.length < MIN_WIDE_ROW && summed.stride == kept.stride * (ptrdiff_t)kept.length &&
-             summed.length >= 8 * MIN_WIDE_ROW) {
+  } else if (!job.along && kept.length < MIN_WIDE_ROW &&
+             summed.stride == kept.stride * (ptrdiff_t)kept.length && summed.length >= 8 * MIN_WIDE_ROW) {
     job.fold = ceil_div(MIN_WIDE_ROW, kept.length * WIDTH) * WIDTH;
   }
   job.strips_per_run = ceil_div(kept.length, job.strip);

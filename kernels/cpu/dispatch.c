@@ -12,10 +12,12 @@
 #define DECLARE(isa)                                                                                         \
   ordered_kernel ulps_ordered32_##isa, ulps_ordered64_##isa;                                                 \
   exact_kernel ulps_exact_##isa;                                                                             \
+  short_kernel ulps_short_##isa;                                                                             \
   dot_kernel ulps_dot_##isa;                                                                                 \
   axes_kernel ulps_axes_##isa;
 #define ROW(isa)                                                                                             \
-  {#isa, ulps_ordered32_##isa, ulps_ordered64_##isa, ulps_exact_##isa, ulps_dot_##isa, ulps_axes_##isa},
+  {#isa,           ulps_ordered32_##isa, ulps_ordered64_##isa, ulps_exact_##isa, ulps_short_##isa,           \
+   ulps_dot_##isa, ulps_axes_##isa},
 
 INSTRUCTION_SETS(DECLARE)
 static const cpu_kernels sets[] = {INSTRUCTION_SETS(ROW)};

@@ -24,7 +24,12 @@ typedef struct {
 enum { MAX_KERNEL_VALUES = 1 << 26 };
 typedef void exact_kernel(tally *total, const void *x, size_t n, ulpsum_type type);
 
-// The same for products, with at most 2 n deposits.
+// Tries for the correctly rounded sum of 1 to MAX_SHORT_VALUES values over `divisor`. False if unsure.
+enum { MAX_SHORT_VALUES = 256 };
+typedef bool short_kernel(const void *x, size_t n, ulpsum_type type, uint64_t divisor, ulpsum_type result,
+                          uint64_t *bits);
+
+// Like exact_kernel, for products, with at most 2 n deposits.
 typedef void dot_kernel(tally *total, const void *x, const void *y, size_t n, ulpsum_type type);
 
 // Writes every result of a reduction that has several, and at least one value for each.
@@ -34,6 +39,7 @@ typedef struct {
   const char *name;
   ordered_kernel *ordered32, *ordered64;
   exact_kernel *exact;
+  short_kernel *few;
   dot_kernel *dot;
   axes_kernel *axes;
 } cpu_kernels;

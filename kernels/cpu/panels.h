@@ -57,6 +57,12 @@ INLINE estimate pick_estimate(truth t, estimate yes, estimate no) {
                     pick(t, yes.smallest, no.smallest)};
 }
 
+INLINE estimate swap_estimate(estimate e, int d) {
+  return (estimate){{swap_lanes(e.p.sum, d), swap_lanes(e.p.excess, d)},
+                    swap_lanes(e.largest, d),
+                    swap_lanes(e.smallest, d)};
+}
+
 // Merges each row's lanes while transposing, so that lane l ends with the whole of row l.
 INLINE estimate estimate_along(panel p, bool far, ulpsum_type t) {
   estimate row[WIDTH];
@@ -68,11 +74,8 @@ INLINE estimate estimate_along(panel p, bool far, ulpsum_type t) {
     const truth upper = (lane_numbers() & d) != 0;
     UNROLL
     for (int r = 0; r < d; r++) {
-      const estimate other = pick_estimate(upper, row[r], row[r + d]);
-      const estimate swapped = {{swap_lanes(other.p.sum, d), swap_lanes(other.p.excess, d)},
-                                swap_lanes(other.largest, d),
-                                swap_lanes(other.smallest, d)};
-      row[r] = merge_estimates(pick_estimate(upper, row[r + d], row[r]), swapped, t == ULPSUM_F64);
+      const estimate other = swap_estimate(pick_estimate(upper, row[r], row[r + d]), d);
+      row[r] = merge_estimates(pick_estimate(upper, row[r + d], row[r]), other, t == ULPSUM_F64);
     }
   }
   return row[0];

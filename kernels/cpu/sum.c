@@ -21,9 +21,17 @@ static ulpsum_status round_operands(operands in, uint64_t divisor, const ulpsum_
   ulpsum_options plan;
   const ulpsum_status status =
       (in.n && !in.x) || !result ? ULPSUM_NULL_POINTER : make_exact_plan(in.type, options, &plan);
-  if (!status)
-    store_bits(result, 0, plan.result, ulps_round_exactly(&in, divisor, &plan));
-  return status;
+  if (status)
+    return status;
+  uint64_t bits;
+  bool sure = false;
+  if (!in.y && in.n && in.n <= MAX_SHORT_VALUES) {
+    const uint64_t modes = enter_default_modes();
+    sure = ulps_kernels()->few(in.x, in.n, in.type, divisor, plan.result, &bits);
+    restore_modes(modes);
+  }
+  store_bits(result, 0, plan.result, sure ? bits : ulps_round_exactly(&in, divisor, &plan));
+  return ULPSUM_OK;
 }
 
 ulpsum_status ulpsum_sum(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,

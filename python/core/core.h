@@ -38,7 +38,8 @@ bool run_on_gpu(const operand *o, gpu_work *work, void *context, void *result, s
 bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes);
 
 typedef PyObject *core_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
-core_function core_reduce, core_quick_sum, core_pack, core_merge, core_round, core_export, core_import;
+core_function core_reduce, core_quick_sum, core_pack, core_unpack, core_merge, core_round, core_export,
+    core_import;
 core_function core_explain, core_diff;
 
 bool has_arguments(Py_ssize_t given, Py_ssize_t wanted);

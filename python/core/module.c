@@ -4,11 +4,17 @@
 
 #define FUNCTION(name, function)                                                                             \
   { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
-static PyMethodDef functions[] = {FUNCTION("reduce", core_reduce),      FUNCTION("quick_sum", core_quick_sum),
-                                  FUNCTION("pack", core_pack),          FUNCTION("merge", core_merge),
-                                  FUNCTION("rounded", core_round),      FUNCTION("to_vector", core_export),
-                                  FUNCTION("from_vector", core_import), FUNCTION("explain", core_explain),
-                                  FUNCTION("diff", core_diff),          {NULL, NULL, 0, NULL}};
+static PyMethodDef functions[] = {FUNCTION("reduce", core_reduce),
+                                  FUNCTION("quick_sum", core_quick_sum),
+                                  FUNCTION("pack", core_pack),
+                                  FUNCTION("unpack", core_unpack),
+                                  FUNCTION("merge", core_merge),
+                                  FUNCTION("rounded", core_round),
+                                  FUNCTION("to_vector", core_export),
+                                  FUNCTION("from_vector", core_import),
+                                  FUNCTION("explain", core_explain),
+                                  FUNCTION("diff", core_diff),
+                                  {NULL, NULL, 0, NULL}};
 
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ulpsum._core", .m_size = -1,
                                         .m_methods = functions};

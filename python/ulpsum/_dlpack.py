@@ -88,4 +88,8 @@ class DLPack(Library):
         results = space.asarray(
             values, dtype=getattr(space, NAMES[code]), device=getattr(array, "device", None)
         )
+        if results.dtype != getattr(space, NAMES[code]):
+            raise TypeError(
+                f"{space.__name__} would round the {NAMES[code]} result again (for JAX, set jax_enable_x64)"
+            )
         return space.reshape(results, shape)

@@ -1,7 +1,6 @@
 """What ulpsum needs from each kind of array. The base class serves buffers, and answers in floats and lists."""
 
 import math
-import struct
 from typing import Any
 
 from . import _core
@@ -13,13 +12,6 @@ View = tuple[Any, int, Shape, Any]
 
 ALL_AXES = -1
 _FORMATS = {"e": _core.F16, "f": _core.F32, "d": _core.F64}
-
-
-def unpack(raw: bytearray, code: int) -> list[float]:
-    if code == _core.BF16:
-        raw, code = bytearray(b"".join(b"\0\0" + raw[i : i + 2] for i in range(0, len(raw), 2))), _core.F32
-    letter = next(letter for letter, known in _FORMATS.items() if known == code)
-    return list(struct.unpack(f"<{len(raw) // BYTES[code]}{letter}", raw))
 
 
 def nest(values: list[Any], shape: Shape) -> Any:
@@ -53,7 +45,7 @@ class Library:
             return _core.reduce(operation, x[0], y, axes, method, code, None)
         raw = bytearray(math.prod(shape) * BYTES[code])
         _core.reduce(operation, x[0], y, axes, method, code, raw)
-        return nest(unpack(raw, code), shape)
+        return nest(_core.unpack(raw, code), shape)
 
 
 def _flatten(x: Any, depth: int = 0) -> tuple[bytes, Shape]:

@@ -48,11 +48,9 @@ class NumPy(Library):
     def compute(
         self, operation: int, x: View, y: Any, axes: int, method: int, shape: Shape, code: int
     ) -> Any:
-        if not shape:
-            return DTYPES[code].type(_core.reduce(operation, x[0], y, axes, method, code, None))
         out = self.numpy.empty(shape, DTYPES[code])
         _core.reduce(operation, x[0], y, axes, method, code, out.view("u2") if code == _core.BF16 else out)
-        return out
+        return out if shape else out[()]
 
 
 class CuPy(Library):

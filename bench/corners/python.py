@@ -1,6 +1,6 @@
 """Times the Python package beside NumPy, math.fsum, PyPI's xsum and PyTorch, and prints CSV.
 
-`make bench-python` runs it. A peer that is not installed is left out.
+A peer that is not installed is left out.
 """
 
 import argparse
@@ -77,9 +77,12 @@ def cpu_cases() -> Iterator[Case]:
             yield pairs("sum", x[:n], "np.sum", np.sum)
         if dtype == "float64":
             yield pairs("sum", x[:100_000], "math.fsum", math.fsum)
+            items = x[:100_000].tolist()
+            yield "list", dtype, "100000", "math.fsum", partial(ulpsum.sum, items), partial(math.fsum, items)
         if dtype == "float64" and xsum:
             yield pairs("sum", x[:100_000], "xsum", partial(xsum_of, xsum))
         yield pairs("dot", x[:25_000_000], "np.dot", np.dot, x[25_000_000:])
+        yield from awkward_cases(x, "np.sum", np.sum)
         for length in (2, 3, 4, 8, 16, 32, 100, 256, 1000, 10_000, 100_000, 1_000_000):
             for axis in (0, 1):
                 yield pairs(
@@ -91,12 +94,29 @@ def cpu_cases() -> Iterator[Case]:
                 )
 
 
+def awkward_cases(x: Any, peer: str, call: Callable[..., Any]) -> Iterator[Case]:
+    """Views of a long vector, which both NumPy and PyTorch can make."""
+    cube = x[: 64 * 64 * 56 * 56].reshape(64, 64, 56, 56)
+    yield pairs("10 values", x[:10], peer, call)
+    yield pairs("unaligned", x[1:10_000_000], peer, call)
+    yield pairs("every second", x[:20_000_000:2], peer, call)
+    yield pairs("window", x[:16_000_000].reshape(4000, 4000)[1:-1, 1:-1], peer, call)
+    yield pairs("small axis0", x[:100].reshape(10, 10), peer, call, 0)
+    yield pairs("middle axis", cube, peer, call, 1)
+    yield pairs("all but one axis", cube, peer, call, (0, 2, 3))
+
+
 def gpu_cases(torch: Any) -> Iterator[Case]:
     for dtype in (torch.float64, torch.float32):
         x = torch.rand(1 << 28, dtype=dtype, device="cuda")
         for power in range(10, 29, 2):
             yield pairs("sum", x[: 1 << power], "torch.sum", torch.sum)
         yield pairs("dot", x[: 1 << 27], "torch.dot", torch.dot, x[1 << 27 :])
+    yield from awkward_cases(x, "torch.sum", torch.sum)
+    for dtype in (torch.float16, torch.bfloat16):
+        halves, call = x.to(dtype), partial(torch.sum, dtype=torch.float32)
+        yield pairs("sum", halves, "torch.sum", call)
+        yield from (pairs(f"axis{axis}", halves.view(-1, 4096), "torch.sum", call, axis) for axis in (0, 1))
     for length in (2, 4, 7, 8, 16, 32, 64, 100, 256, 1001, 4096, 1 << 14, 1 << 17, 1 << 20, 1 << 23, 1 << 26):
         for axis in (0, 1):
             yield pairs(
@@ -112,7 +132,7 @@ def report(device: str, cases: Iterator[Case], wait: Call) -> None:
             raise SystemExit(f"{operation} of {shape} {dtype} disagrees with {peer}")
         mine, peers = race([ours, theirs], wait)
         print(
-            f"{device},{operation},{dtype},{shape},{peer},{mine:.4g},{peers:.4g},{peers / mine:.3g}",
+            f"Python {device.upper()},{operation},{dtype},{shape},{peer},{mine:.4g},{peers:.4g},{peers / mine:.3g}",
             flush=True,
         )
 
@@ -121,7 +141,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cpu", "gpu"])
     device = parser.parse_args().device
-    print("device,operation,type,shape,peer,seconds,peer_seconds,speedup")
     if device != "gpu":
         report("cpu", cpu_cases(), lambda: None)
     torch = optional("torch") if device != "cpu" else None
