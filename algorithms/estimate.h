@@ -14,6 +14,8 @@ typedef struct {
   real smallest; // no value but zero is smaller
 } estimate;
 
+INLINE truth is_nan(real v) { return v != v; } // NOLINT(misc-redundant-expression)
+
 INLINE estimate empty_estimate(void) {
   estimate e = {{splat(-0.0), splat(0)}, splat(0), splat(INFINITY)};
   return e;
@@ -26,7 +28,7 @@ INLINE partial estimate_step(partial p, real x, ulpsum_type input) {
 
 INLINE estimate merge_estimates(estimate a, estimate b, bool compensated) {
   estimate e = {compensated ? compensated_merge(a.p, b.p) : plain_merge(a.p, b.p),
-                pick((b.largest > a.largest) | (b.largest != b.largest), b.largest, a.largest),
+                pick((b.largest > a.largest) | is_nan(b.largest), b.largest, a.largest),
                 pick(b.smallest < a.smallest, b.smallest, a.smallest)};
   return e;
 }
@@ -96,10 +98,10 @@ INLINE real certify(estimate e, const certifier *c, truth *sure) {
     return result;
 
   // An infinity or a NaN in the plain sum is the answer, unless an overflow may have had a part in it.
-  const truth is_nan = e.p.sum != e.p.sum, is_infinite = absolute(e.p.sum) == INFINITY;
+  const truth is_infinite = absolute(e.p.sum) == INFINITY;
   const truth no_overflow =
-      (e.largest < c->safe_size) | (e.largest != e.largest) | (splat(c->safe_size) == INFINITY);
-  const truth special = (is_nan & no_overflow) | (is_infinite & (e.largest == INFINITY));
+      (e.largest < c->safe_size) | is_nan(e.largest) | (splat(c->safe_size) == INFINITY);
+  const truth special = (is_nan(e.p.sum) & no_overflow) | (is_infinite & (e.largest == INFINITY));
   *sure |= special;
-  return pick(special, pick(is_nan, splat(NAN), e.p.sum), result);
+  return pick(special, pick(is_nan(e.p.sum), splat(NAN), e.p.sum), result);
 }

@@ -10,7 +10,8 @@ import ulpsum
 
 def exact_sum(x: da.Array) -> float:
     parts = [dask.delayed(ulpsum.Accumulator)(chunk) for chunk in x.to_delayed().ravel()]
-    return functools.reduce(operator.add, dask.compute(*parts)).sum()
+    total: ulpsum.Accumulator = functools.reduce(operator.add, dask.compute(*parts))
+    return total.sum()
 
 
 if __name__ == "__main__":

@@ -38,9 +38,10 @@ test-python: $(TEST_PROGRAMS) $(VENV)/tests.installed | $(call need,pkg-config g
 test-c: $(C_TESTS)
 	@failed=0; for t in $^; do OMP_WAIT_POLICY=passive $(EMULATOR) $$t || failed=1; done; exit $$failed
 
+# -w: gcc warns that it cannot unroll the instrumented loops.
 sanitize:
 	@SKIP='*2_to_the_32*' $(MAKE) BUILD=$(BUILD)/sanitize NVCC= MPICC= test-c \
-	  CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+	  CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -w' WERROR=
 
 # Needs clang. The first byte of each input chooses the options.
 FUZZ_SECONDS = 60

@@ -49,6 +49,21 @@ static void every_width_of_range(void **state) {
   }
 }
 
+static void every_width_of_16_bit_range(void **state) {
+  device *on = device_under_test(state);
+  for (ulpsum_type type = ULPSUM_F16; type <= ULPSUM_BF16; type++)
+    for (uint64_t field = 0; field < (uint64_t)2 * type_bias(type); field++)
+      for (uint64_t below = 0; below <= MIN(field, 40); below += field % 16 == 13 ? 1 : 26) {
+        const size_t n = 4096;
+        for (size_t i = 0; i < n; i++)
+          store_bits(data, i, type,
+                     i % 2048 == 5 ? (field - below) * implicit_bit(type) + 1
+                                   : (field + 1) * implicit_bit(type) - 1);
+        expect_result(on, (task){.x = data, .n = n, .type = type, .options.result = ULPSUM_F64},
+                      true_sum(data, n, type, ULPSUM_F64), "width");
+      }
+}
+
 // Counters and bins overflow only after many values, all at the worst place in their rows.
 static void long_runs_of_the_largest_piece(void **state) {
   device *on = device_under_test(state);
@@ -139,6 +154,7 @@ int main(void) {
                                      ON_BOTH(every_data_set),
                                      ON_CPU(hostile_values_among_zeros),
                                      ON_BOTH(every_width_of_range),
+                                     ON_BOTH(every_width_of_16_bit_range),
                                      ON_BOTH(long_runs_of_the_largest_piece),
                                      ON_CPU(the_rough_pass_certifies_or_falls_back),
                                      ON_BOTH(the_slack_covers_the_worst_dropped_bits),

@@ -131,10 +131,8 @@ def report(device: str, cases: Iterator[Case], wait: Call) -> None:
         if far if isinstance(far, bool) else far.any():
             raise SystemExit(f"{operation} of {shape} {dtype} disagrees with {peer}")
         mine, peers = race([ours, theirs], wait)
-        print(
-            f"Python {device.upper()},{operation},{dtype},{shape},{peer},{mine:.4g},{peers:.4g},{peers / mine:.3g}",
-            flush=True,
-        )
+        times = f"{mine:.4g},{peers:.4g},{peers / mine:.3g}"
+        print(f"Python {device.upper()},{operation},{dtype},{shape},{peer},{times}", flush=True)
 
 
 def main() -> None:

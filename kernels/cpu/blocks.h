@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cpu/bins.h"
+#include "kernels/cpu/half_folds.h"
 
 enum { MIN_FOLDED_VALUES = 12 };
 
@@ -27,6 +28,18 @@ INLINE void fold_block_with(digits total, block b, ulpsum_type t, int folds, int
   FOLD_CASE(1) FOLD_CASE(2) FOLD_CASE(3) FOLD_CASE(4) FOLD_CASE(5) FOLD_CASE(6) FOLD_CASE(7) FOLD_CASE(8)
 }
 
+// One more fold keeps the sum exact, which spares data that cancels a second pass. Doubles can always
+// afford a third. Narrower values fall behind memory with a second, so they get one only now and then.
+INLINE bool should_cut(tally *total, int folds) {
+  enum { PRICE = 4, ALLOWANCE = 4 * PRICE }; // in blocks
+  total->debt -= total->debt > 0;
+  if (!total->rough_folds || folds <= total->rough_folds)
+    return false;
+  if (folds > total->rough_folds + 1 || total->slack.mantissa)
+    return true;
+  return total->rough_folds == 1 && (total->debt += PRICE) > ALLOWANCE;
+}
+
 // Returns whether it measured the next block. `table` is null if the whole run is too short for bins.
 INLINE bool add_block(tally *total, bins *table, block b, range r, ulpsum_type t) {
   if (r.nonfinite || r.all_zero) {
@@ -35,12 +48,15 @@ INLINE bool add_block(tally *total, bins *table, block b, range r, ulpsum_type t
     return false;
   }
   total->seen |= SEEN_PLUS;
+  if (fits_half_folds(r, t)) {
+    fold_halves(total->sum, b, t, half_unit(r));
+    return b.next;
+  }
 
   int folds = 1;
   while (folds <= MAX_FOLDS && last_unit(r.top, folds) > r.low)
     folds++;
-  // Three folds still keep up with memory on doubles, and spare ill-conditioned data a second pass.
-  if (total->rough_folds && folds >= 2 * total->rough_folds && folds_reach(r.top)) {
+  if (folds_reach(r.top) && should_cut(total, folds)) {
     folds = total->rough_folds;
     total->slack.mantissa += (int64_t)b.n; // each value moves by half a unit at most
     total->slack.exponent = MAX(total->slack.exponent, last_unit(r.top, folds) - 1);

@@ -15,7 +15,7 @@ static tally empty_tally(digits sum, int rough_folds) {
   size_t bytes = (size_t)sum.length * sizeof *sum.digit;
   __asm__("" : "+r"(bytes)); // knowing the size, gcc would pick `rep stos`, which takes 25 ns to start
   memset(sum.digit, 0, bytes);
-  return (tally){sum, 0, rough_folds, {0, INT_MIN}};
+  return (tally){sum, 0, rough_folds, {0, INT_MIN}, 0};
 }
 
 static void add_in_runs(tally *total, const operands *in, size_t begin, size_t end) {

@@ -112,17 +112,27 @@ INLINE extremes look_ahead(block b, extremes next, const void *x, ulpsum_type t)
   return b.next ? measure_group(next, offset_by(x, BLOCK, t), b.skims, t) : next;
 }
 
+// The bits of 1.5 * 2^k in that type, with k such that the last place is 2^unit.
+INLINE uint64_t fold_start(int unit, ulpsum_type t) {
+  return (uint64_t)(unit - type_least(t) + 1) * implicit_bit(t) + implicit_bit(t) / 2;
+}
+
+// Adds v to the fold, and leaves in v what did not fit.
+#define FOLD(fold, v)                                                                                        \
+  do {                                                                                                       \
+    const __typeof__(v) before = (fold);                                                                     \
+    (fold) += (v);                                                                                           \
+    (v) -= (fold)-before;                                                                                    \
+  } while (0)
+
 INLINE void fold_group(real sum[][MAX_CHAINS], int folds, const void *x, ulpsum_type t) {
   UNROLL
   for (int i = 0; i < MAX_CHAINS; i++) {
     const int c = i % fold_chains(folds);
     real v = load(x, (size_t)i * WIDTH, t);
     UNROLL
-    for (int k = 0; k < folds; k++) {
-      const real next = sum[k][c] + v;
-      v -= next - sum[k][c];
-      sum[k][c] = next;
-    }
+    for (int k = 0; k < folds; k++)
+      FOLD(sum[k][c], v);
   }
 }
 
@@ -138,8 +148,7 @@ INLINE void fold_block(digits total, block b, ulpsum_type t, int folds, int unit
   uint64_t start[MAX_FOLDS];
   UNROLL
   for (int k = 0; k < folds; k++) {
-    const int place = unit + (folds - 1 - k) * fold_bits(folds);
-    start[k] = (uint64_t)(place - SUM_LEAST + 1) << 52 | (uint64_t)1 << 51;
+    start[k] = fold_start(unit + (folds - 1 - k) * fold_bits(folds), ULPSUM_F64);
     UNROLL
     for (int c = 0; c < fold_chains(folds); c++)
       sum[k][c] = broadcast(bits_double(start[k]));

@@ -17,6 +17,7 @@ typedef struct {
   // then within slack.mantissa * 2^slack.exponent of `sum`.
   int rough_folds;
   term slack;
+  int debt; // run up by blocks that were not cut
 } tally;
 
 // Adds n <= MAX_KERNEL_VALUES values, with at most n deposits.

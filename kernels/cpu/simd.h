@@ -40,6 +40,7 @@ typedef VECTOR_OF(scalar, VECTOR_BYTES) real;
 typedef VECTOR_OF(uint64_t, VECTOR_BYTES) words64;
 typedef VECTOR_OF(uint32_t, VECTOR_BYTES) words32;
 typedef VECTOR_OF(uint16_t, VECTOR_BYTES) words16;
+typedef VECTOR_OF(float, VECTOR_BYTES) singles;
 #define REAL_IS_DEFINED
 
 #define WIDTH (VECTOR_BYTES / (ACCUMULATOR_BITS / 8)) // scalars in a real
@@ -120,7 +121,6 @@ INLINE const void *pad(void *padded, size_t length, const void *x, size_t n, ulp
 // The leading 32 bits of every lane of both, in no useful order.
 INLINE words32 leading_words(real a, real b) {
 #if VECTOR_BYTES > 16
-  typedef VECTOR_OF(float, VECTOR_BYTES) singles;
   return (words32)INTRINSIC(shuffle_ps)((singles)a, (singles)b, 0xdd);
 #else
   return (words32){((words32)a)[1], ((words32)a)[3], ((words32)b)[1], ((words32)b)[3]};

@@ -7,7 +7,7 @@
 
 #include "kernels/cpu/modes.h"
 
-enum { MIN_BYTES_PER_THREAD = 256 << 10 };
+enum { MIN_BYTES = 512 << 10, MIN_BYTES_PER_THREAD = 64 << 10 };
 
 // GNU OpenMP's pool does not survive fork(): a parallel region in the child would wait for ever.
 static bool in_forked_child;
@@ -27,12 +27,12 @@ __attribute__((constructor)) static void watch_forks(void) {
     fclose(stat);
 }
 
+// All or one: GNU OpenMP ends and starts threads whenever a team's size changes.
 int ulps_threads_for(size_t bytes, int limit) {
-  const size_t useful = bytes / MIN_BYTES_PER_THREAD;
-  if (useful < 2 || in_forked_child)
+  if (bytes < MIN_BYTES || in_forked_child)
     return 1;
-  const int allowed = limit ? limit : omp_get_max_threads();
-  return (int)MIN(useful, (size_t)MIN(allowed, MAX_THREADS));
+  const int allowed = limit ? limit : omp_get_max_threads(), team = MIN(allowed, MAX_THREADS);
+  return bytes / MIN_BYTES_PER_THREAD >= (size_t)team ? team : 1;
 }
 
 static void run_part(int part, int parts, size_t count, range_work *work, void *context) {

@@ -4,6 +4,8 @@
 
 namespace {
 
+constexpr size_t MAX_ESTIMATES = MAX_PARTIALS * sizeof(double2) / sizeof(estimate); // in the workspace
+
 // Whether every stride but the innermost of `packed`, and that loop's length, keep packs of `bytes` whole.
 bool can_pack(const reduction &r, const walk &packed, size_t bytes) {
   const size_t size = type_bytes(r.type);
@@ -35,9 +37,7 @@ ulpsum_status launch_estimates(const Call &call, const reduction &r, uint64_t di
   const size_t batch = (size_t)S::IN_FLIGHT << tiling.worker_bits;
   // One wave of blocks if tiles are so few that it will be nearly full, and otherwise several.
   size_t shares = MIN((tiles <= resident / 8 ? 1 : 4) * resident / tiles, loads / (4 * batch));
-  shares = tiles > MAX_TICKETS
-               ? 1
-               : MAX(MIN(shares, sizeof(Scratch::partials) / sizeof(estimate) / (tiles * tile)), 1);
+  shares = tiles > MAX_TICKETS ? 1 : MAX(MIN(shares, MAX_ESTIMATES / (tiles * tile)), 1);
   tiling.share = ceil_div(ceil_div(loads, shares), batch) * batch;
   if (tiles > INT32_MAX)
     return ULPSUM_TOO_LONG;

@@ -134,7 +134,7 @@ __device__ inline void write_result(estimate e, const certifier &proof, void *re
   const real value = certify(e, &proof, &sure);
   if (!sure)
     scratch->has_doubts = 1;
-  if (sure && proof.result == ULPSUM_F32 && value == value)
+  if (sure && proof.result == ULPSUM_F32 && !is_nan(value))
     ((float *)results)[index] = (float)value;
   else
     store_bits(results, index, proof.result,
@@ -178,10 +178,11 @@ __global__ void __launch_bounds__(AXES_THREADS, NESTED ? 2 : AXES_BLOCKS_PER_SM)
 #pragma unroll
     for (int v = 0; v < S::RESULTS; v++)
       e[v] = empty_estimate();
-    for (unsigned y = worker; y < gridDim.y; y += workers)
+    for (unsigned y = worker; y < gridDim.y; y += workers) {
 #pragma unroll
       for (int v = 0; v < S::RESULTS; v++)
         e[v] = merge_estimates(e[v], shares[y * tile + v], true);
+    }
 #pragma unroll
     for (int v = 0; v < S::RESULTS; v++)
       e[v] = merge_workers(e[v], tiling);

@@ -18,7 +18,8 @@ bool succeeded(ulpsum_status status) {
 }
 
 static bool has_few_dims(Py_ssize_t dims) {
-  return dims <= ULPSUM_MAX_DIMS || fail(PyExc_ValueError, "an array may have at most 32 dimensions");
+  return (dims >= 0 && dims <= ULPSUM_MAX_DIMS) ||
+         fail(PyExc_ValueError, "an array may have at most 32 dimensions");
 }
 
 static bool from_buffer(PyObject *object, operand *o) {
@@ -50,12 +51,14 @@ static bool from_tuple(PyObject *tuple, operand *o) {
   Py_ssize_t unit;
   PyObject *shape, *strides;
   if (!PyArg_ParseTuple(tuple, "KiO!OniK", &address, &type, &PyTuple_Type, &shape, &strides, &unit, &o->gpu,
-                        &stream) ||
-      !has_few_dims(PyTuple_Size(shape)))
+                        &stream))
+    return false;
+  const Py_ssize_t dims = PyTuple_Size(shape);
+  if (!has_few_dims(dims))
     return false;
   // NOLINTBEGIN(performance-no-int-to-ptr)
   o->stream = (ulpsum_stream)(uintptr_t)stream;
-  o->array = (ulpsum_array){(const void *)(uintptr_t)address, type, (int)PyTuple_Size(shape), o->shape,
+  o->array = (ulpsum_array){(const void *)(uintptr_t)address, type, (int)dims, o->shape,
                             strides == Py_None ? NULL : o->strides};
   // NOLINTEND(performance-no-int-to-ptr)
   for (int d = 0; d < o->array.dims; d++) {

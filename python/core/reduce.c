@@ -111,13 +111,14 @@ PyObject *core_quick_sum(PyObject *module, PyObject *const *arguments, Py_ssize_
   j.options = (ulpsum_options){0};
   PyObject *sum = run_to_float(&j);
   close_operand(&j.x);
-  const double size = sum ? fabs(PyFloat_AsDouble(sum)) : 0;
+  if (!sum)
+    return NULL;
+  const double size = fabs(PyFloat_AsDouble(sum));
   if (size > 0 && size < 0x1p-126 && j.x.array.type != ULPSUM_F64) {
     Py_DECREF(sum);
     Py_RETURN_NONE;
   }
-  PyObject *scalar =
-      sum ? PyObject_CallFunctionObjArgs(arguments[j.x.array.type == ULPSUM_F64], sum, NULL) : NULL;
-  Py_XDECREF(sum);
+  PyObject *scalar = PyObject_CallFunctionObjArgs(arguments[j.x.array.type == ULPSUM_F64], sum, NULL);
+  Py_DECREF(sum);
   return scalar;
 }

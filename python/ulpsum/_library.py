@@ -1,4 +1,4 @@
-"""What ulpsum needs from each kind of array. The base class serves buffers, and answers in floats and lists."""
+"""What ulpsum needs from each kind of array. The base class serves buffers, with floats and lists."""
 
 import math
 from typing import Any
