@@ -71,6 +71,8 @@ static void line_up(const bench *b, field *f, device *on, int threads, unsigned 
   for (const char *name; (name = ulpsum_method_name(options.method)); options.method++) {
     if (!wants_method(b->s, name) || (what & EXACT_ONLY && options.method != ULPSUM_EXACT))
       continue;
+    if (what & SPARE_GPU && on->is_gpu && b->s->use_cpu && options.method == ULPSUM_SEQUENTIAL)
+      continue;
     enter(f, name, NULL, options);
     contender *one = &f->all[f->count - 1];
     must(first_call(&f->track, one), name);
@@ -88,6 +90,8 @@ static void line_up(const bench *b, field *f, device *on, int threads, unsigned 
     must(first_call(&f->track, one), p->name);
     if (p->only_reads || is_right(b, one))
       continue;
+    record(MACHINE_TXT, "dropped: %s, after a wrong sum of %zu %s values (%s)\n", p->name, b->n,
+           ulpsum_type_name(b->type), b->data);
     progress_note("%s gave a wrong sum of %zu %s values (%s), so it is left out from here on.", p->name, b->n,
                   ulpsum_type_name(b->type), b->data);
     disqualified[i][b->type] = true;
@@ -118,6 +122,11 @@ static void record_errors(const bench *b, const field *f, unsigned what) {
     record(ACCURACY_CSV, ",%.3g\n", reference_condition(&b->truth));
     if (what & RANKED)
       standing_of(b, f, i)->worst_ulps = fmax(standing_of(b, f, i)->worst_ulps, ulps);
+    if (what & RANKED && what & SPARE_GPU && b->gpu && !one->run &&
+        one->options.method == ULPSUM_SEQUENTIAL) {
+      standing *twin = find_standing(b->gpu->name, one->name, true, b->type, b->accumulator, b->n);
+      twin->worst_ulps = fmax(twin->worst_ulps, ulps);
+    }
   }
 }
 
@@ -158,13 +167,13 @@ static void drop_slow_calls(field *f) {
   f->count = kept;
 }
 
-// The library's methods come first in each field, in the same order.
 static void compare_bits(const bench *b, const field *first, const field *f) {
-  for (size_t i = 0; i < MIN(f->count, first->count) && !f->peer_of[i]; i++)
-    if (f->all[i].options.method != ULPSUM_ATOMIC &&
-        double_bits(f->all[i].answer) != double_bits(first->all[i].answer))
-      give_up("bug: %s gave both %a and %a for %zu %s values of %s", f->all[i].name, f->all[i].answer,
-              first->all[i].answer, b->n, ulpsum_type_name(b->type), b->data);
+  for (const contender *one = f->all; one < f->all + f->count; one++)
+    for (const contender *twin = first->all; twin < first->all + first->count; twin++)
+      if (!one->run && one->name == twin->name && one->options.method != ULPSUM_ATOMIC &&
+          double_bits(one->answer) != double_bits(twin->answer))
+        give_up("bug: %s gave both %a and %a for %zu %s values of %s", one->name, one->answer, twin->answer,
+                b->n, ulpsum_type_name(b->type), b->data);
 }
 
 void measure(bench *b, size_t n, unsigned what) {

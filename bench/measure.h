@@ -24,6 +24,7 @@ enum {
   REPEATS = 4,
   RANKED = 8,      // the figures count towards the closing table
   EXACT_ONLY = 16, // only exact and the plain peers, and only back to back
+  SPARE_GPU = 32,  // sequential takes seconds there, for the bits that the CPU has just given
 };
 
 // Checks every answer before it records anything about it.

@@ -6,7 +6,7 @@
 
 // By default, sizes past SHORT_SWEEP get one seed and three data sets.
 enum { SHORT_SWEEP = 1 << 24, CONDITION_SIZE = 1 << 16, REPEATS_SIZE = 1 << 20, RANGE_SIZE = 1 << 26 };
-enum { OPERATIONS_SIZE = 1 << 27 };
+enum { OPERATIONS_SIZE = 1 << 26 };
 
 static uint64_t seeds_at(const settings *s, dataset set, size_t n) {
   const bool everywhere =
@@ -68,7 +68,9 @@ static void sweep_sizes(bench *b, dataset set) {
     for (size_t i = 0; i < count; i++) {
       if (set.kind == ILL || i == 0)
         fill(b, set, s->sizes[set.kind == ILL ? i : count - 1]);
-      point(b, s->sizes[i], ERRORS | (timed ? TIMES : 0) | (set.kind != ILL || s->data_chosen ? RANKED : 0));
+      const unsigned untimed = s->sizes[i] > SHORT_SWEEP && !s->full ? SPARE_GPU : 0;
+      point(b, s->sizes[i],
+            ERRORS | (timed ? TIMES : untimed) | (set.kind != ILL || s->data_chosen ? RANKED : 0));
     }
   }
 }

@@ -137,7 +137,25 @@ static bool reach_next_cell(scanner *s) {
   return in->at < in->end;
 }
 
+// Most cells are a few plain characters between two marks, and need none of the care above.
+INLINE bool next_plain_cell(scanner *s, cell *c) {
+  char *start = s->in->at + 1, *end = start;
+  const bool new_line = start[-1] == s->form.newline;
+  if (!s->column || s->in->end - start <= MAX_CELL_BYTES || (!new_line && start[-1] != s->form.separator))
+    return false;
+  while ((signed char)*end > ',' && *end != '/' && *end != s->form.separator)
+    end++;
+  if (end == start || end - start >= MAX_CELL_BYTES || (*end != s->form.newline && *end != s->form.separator))
+    return false;
+  s->line += new_line, s->column = new_line ? 1 : s->column + 1;
+  *c = (cell){.text = start, .length = (size_t)(end - start), .line = s->line, .column = s->column - 1};
+  s->in->at = end;
+  return true;
+}
+
 bool next_cell(scanner *s, cell *c) {
+  if (next_plain_cell(s, c))
+    return true;
   if (!reach_next_cell(s))
     return false;
   *c = (cell){.text = "", .line = s->line, .column = s->column++};

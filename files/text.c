@@ -56,7 +56,7 @@ static void take_empty_cells(text_reader *r, size_t up_to) {
   }
 }
 
-static void end_row(text_reader *r) {
+INLINE void end_row(text_reader *r) {
   if (!r->filled)
     return;
   const bool blanks = r->form.separator == ' '; // between which no cell can be empty
@@ -69,7 +69,7 @@ static void end_row(text_reader *r) {
   r->row_length = r->filled, r->filled = 0;
 }
 
-static void take_number(text_reader *r, const cell *c) {
+INLINE void take_number(text_reader *r, const cell *c) {
   const table *t = &r->to->t;
   uint64_t bits, narrow;
   const number_status status = parse_number(c->text, c->length, r->form.decimal, t->type, &bits);
@@ -113,7 +113,8 @@ static void take_cell(text_reader *r, const cell *c) {
   if (!r->columns.whole && c->column >= r->columns.width)
     give_up("%s, line %zu: '%s' lies past the %zu column%s of the rows above", r->in->name, c->line,
             excerpt_of(c->text, c->length).text, r->columns.width, r->columns.width == 1 ? "" : "s");
-  take_empty_cells(r, c->column);
+  if (r->filled < c->column)
+    take_empty_cells(r, c->column);
   r->filled++;
   if (is_wanted(r, c->column))
     take_number(r, c);

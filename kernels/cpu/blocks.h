@@ -56,12 +56,12 @@ INLINE bool add_block(tally *total, bins *table, block b, range r, ulpsum_type t
   int folds = 1;
   while (folds <= MAX_FOLDS && last_unit(r.top, folds) > r.low)
     folds++;
-  if (folds_reach(r.top) && should_cut(total, folds)) {
+  if (suits_folds(r.top, total->rough_folds) && should_cut(total, folds)) {
     folds = total->rough_folds;
     total->slack.mantissa += (int64_t)b.n; // each value moves by half a unit at most
     total->slack.exponent = MAX(total->slack.exponent, last_unit(r.top, folds) - 1);
   }
-  const bool foldable = folds <= MAX_FOLDS && folds_reach(r.top);
+  const bool foldable = folds <= MAX_FOLDS && suits_folds(r.top, folds);
   if (foldable)
     fold_block_with(total->sum, b, t, folds, last_unit(r.top, folds));
   else if (table)

@@ -137,10 +137,13 @@ INLINE void fold_group(real sum[][MAX_CHAINS], int folds, const void *x, ulpsum_
 }
 
 // The place of the last fold's last bit, for values below 2^top.
-INLINE int last_unit(int top, int folds) { return MAX(top - folds * fold_bits(folds), SUM_LEAST); }
+INLINE int last_unit(int top, int folds) { return top - folds * fold_bits(folds); }
 
-// Whether the first fold's starting value, and twice it, are finite.
-INLINE bool folds_reach(int top) { return top + BLOCK_LOG2 + 2 <= type_bias(ULPSUM_F64); }
+// The first fold's starting value, and twice it, must be finite. And no remainder should be subnormal:
+// Intel's adders take 100 cycles over one.
+INLINE bool suits_folds(int top, int folds) {
+  return top + BLOCK_LOG2 + 2 <= type_bias(ULPSUM_F64) && last_unit(top, folds) > -type_bias(ULPSUM_F64);
+}
 
 // Adds the block with each value rounded to a multiple of 2^unit.
 INLINE void fold_block(digits total, block b, ulpsum_type t, int folds, int unit) {

@@ -14,12 +14,12 @@ enum {
 _Static_assert(BLOCK / GROUP << HALF_FOLD_BITS == 1 << 22, "a lane may move by 2^22 last places");
 
 // The place of the second fold's last bit.
-INLINE int half_unit(range r) { return MAX(r.top - 2 * HALF_FOLD_BITS, type_least(ULPSUM_F32)); }
+INLINE int half_unit(range r) { return r.top - 2 * HALF_FOLD_BITS; }
 
-// Without F16C, widening f16 would cost more than is saved.
+// Without F16C, widening f16 would cost more than is saved. Subnormal floats would be slow.
 INLINE bool fits_half_folds(range r, ulpsum_type t) {
   return type_bytes(t) == 2 && (VECTOR_BYTES > 16 || t == ULPSUM_BF16) && half_unit(r) <= r.low &&
-         r.top + BLOCK_LOG2 + 2 <= type_bias(ULPSUM_F32);
+         half_unit(r) > -type_bias(ULPSUM_F32) && r.top + BLOCK_LOG2 + 2 <= type_bias(ULPSUM_F32);
 }
 
 // The c-th quarter of a group's values, in any order.

@@ -23,8 +23,10 @@ ulpsum_status launch_estimates(const Call &call, const reduction &r, uint64_t di
   const size_t slots = r.kept.count / S::RESULTS, loads = r.summed.count / S::VALUES;
   const size_t resident = (size_t)call.workspace->multiprocessors * AXES_BLOCKS_PER_SM;
   Tiling tiling = {0, stride_rank(r.summed.loop[0].stride) < stride_rank(r.kept.loop[0].stride), 0};
-  // Enough workers to coalesce or to fill the card, but no more than have a batch of loads each.
-  const int most = ceil_log2(AXES_THREADS), busy = ceil_log2(ceil_div(loads, S::IN_FLIGHT));
+  // Enough workers to coalesce or to fill the card, but no more than have a batch of loads each,
+  // or four where they must merge through shared memory.
+  const int most = ceil_log2(AXES_THREADS),
+            busy = ceil_log2(ceil_div(loads, S::IN_FLIGHT * (tiling.workers_inside ? 1 : 4)));
   const int coalescing = tiling.workers_inside ? ceil_log2(MIN(loads / AXES_WORKER_LOADS + 1, WARP)) : 0;
   const int filling = ceil_log2(ceil_div(4 * resident * AXES_THREADS, slots));
   const int room = tiling.workers_inside

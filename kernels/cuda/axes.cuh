@@ -13,7 +13,12 @@ static __device__ __noinline__ ptrdiff_t nested_offset(const walk &w, size_t i) 
 
 // The call alone costs 30 registers, so kernels for a single loop are built without it.
 template <bool MAY_NEST = true> __device__ ptrdiff_t offset_of(const walk &w, size_t i) {
-  return !MAY_NEST || w.dims == 1 ? (ptrdiff_t)i * w.loop[0].stride : nested_offset(w, i);
+  if (!MAY_NEST || w.dims == 1)
+    return (ptrdiff_t)i * w.loop[0].stride;
+  if (w.dims > 2 || w.count > UINT32_MAX)
+    return nested_offset(w, i);
+  const unsigned length = w.loop[0].length, outer = (unsigned)i / length; // the common case, in 32 bits
+  return ((unsigned)i - outer * length) * w.loop[0].stride + outer * w.loop[1].stride;
 }
 
 // Sums each result in full, or only those that bear the mark. Adds to `total` if that is not null.

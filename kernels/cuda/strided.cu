@@ -26,7 +26,7 @@ template <ulpsum_type T> struct StridedSource : ArraySource<T> {
 
 // Block (x, y) looks after a run of the results. With few results, gridDim.y blocks share each one.
 template <ulpsum_type T>
-__global__ void __launch_bounds__(EXACT_THREADS)
+__global__ void __launch_bounds__(EXACT_THREADS, 2)
     strided_kernel(const __grid_constant__ reduction r, bool only_doubted, Scratch *scratch, Destination to) {
   using Layout = LayoutFor<T>;
   __shared__ Counters<Layout> counters;

@@ -1,5 +1,6 @@
 """sum, mean and dot."""
 
+import functools
 import operator
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
@@ -14,11 +15,11 @@ METHODS: tuple[str, ...] = tuple(_core.METHODS.split(", "))
 Axis = SupportsIndex | Sequence[SupportsIndex] | None
 
 
-def _reduced(shape: Shape, axis: Axis, keepdims: bool) -> tuple[int, Shape]:
+@functools.lru_cache(256)
+def _reduced(shape: Shape, axis: int | Shape | None, keepdims: bool) -> tuple[int, Shape]:
     """The axes as bits, and the shape of the results."""
     dims, axes = len(shape), 0
-    for item in range(dims) if axis is None else axis if isinstance(axis, Sequence) else (axis,):
-        index = operator.index(item)
+    for index in range(dims) if axis is None else (axis,) if isinstance(axis, int) else axis:
         if not -dims <= index < dims:
             raise ValueError(f"axis {index} is out of range for an array of {dims} dimensions")
         if axes >> index % dims & 1:
@@ -34,7 +35,9 @@ def _reduce(operation: int, x: Any, axis: Axis, dtype: Any, keepdims: bool, meth
     code = CODES[dtype] if dtype is not None else F64 if view[1] == F64 else F32
     if axis is None and not keepdims:
         return library.compute(operation, view, None, ALL_AXES, method, (), code)
-    axes, shape = _reduced(view[2], axis, keepdims)
+    if axis is not None and type(axis) is not int:
+        axis = tuple(map(operator.index, axis)) if isinstance(axis, Sequence) else operator.index(axis)
+    axes, shape = _reduced(view[2], axis, bool(keepdims))
     if method and axes.bit_count() < len(view[2]):
         raise ValueError("only the exact method sums along an axis")
     return library.compute(operation, view, None, axes, method, shape, code)
