@@ -57,13 +57,24 @@ static const peer *peer_for(const device *on, ulpsum_type type) {
   return p;
 }
 
-static void time_corner(device *on, int threads, size_t c, task work, double want) {
-  const peer *rival = peer_for(on, work.type);
+// Held to the bound for any order. One OpenBLAS kernel for f32 fails this, and then the peer is `read`.
+static bool is_sound(const contender *rival, const task *work, const reference *truth) {
+  const double bound = ulpsum_error_bound(work->n, work->type, &(ulpsum_options){.method = ULPSUM_SEQUENTIAL},
+                                          0, truth->magnitude);
+  return reference_error(truth, rival->answer) <= bound;
+}
+
+static void time_corner(device *on, int threads, size_t c, task work, const reference *truth) {
+  static bool unsound[2][ULPSUM_F64 + 1];
+  const double want = reference_round(truth, 1, MAX(work.type, ULPSUM_F32));
   const ulpsum_options options = {.threads = threads};
-  contender all[] = {{.name = "exact", .options = options},
-                     {.name = rival->name, .run = rival->run, .options = options}};
   const course track = {.on = on, .work = work, .held = MAX(work.n, 1 << 16)};
-  if (first_call(&track, &all[0]) || first_call(&track, &all[1]) || race(&track, BATCH, all, 2))
+  const peer *rival = peer_for(on, work.type);
+  contender all[] = {{.name = "exact", .options = options}, {.run = rival->run, .options = options}};
+  const bool failed = first_call(&track, &all[0]) || first_call(&track, &all[1]);
+  if (!rival->only_reads && (unsound[on->is_gpu][work.type] |= !is_sound(&all[1], &work, truth)))
+    rival = read_peer(on->is_gpu), all[1].run = rival->run;
+  if (failed || race(&track, BATCH, all, 2))
     give_up("%s failed on the %s", corners[c].name, on->name);
   if (all[0].answer != want && !(isnan(want) && isnan(all[0].answer)))
     give_up("bug: %s on the %s gave %a, not %a", corners[c].name, on->name, all[0].answer, want);
@@ -92,16 +103,15 @@ int main(void) {
       uint64_t result;
       task work = {.x = x + skew, .n = corners[c].n, .type = t, .result = &result};
       reference_sum(&truth, work.x, work.n, t);
-      const double want = reference_round(&truth, 1, MAX(t, ULPSUM_F32));
-      time_corner(cpu, 1, c, work, want);
+      time_corner(cpu, 1, c, work, &truth);
       if (threads > 1 && work.n > 100000)
-        time_corner(cpu, threads, c, work, want);
+        time_corner(cpu, threads, c, work, &truth);
       if (!gpu || (skew && t < ULPSUM_F32)) // the read loop needs alignment
         continue;
       if (gpu->copy(gpu, mirror, x, ROOM * type_bytes(t)))
         give_up("cannot copy to the GPU");
       work.x = mirror + skew, work.result = mirror + ROOM * sizeof(double);
-      time_corner(gpu, 0, c, work, want);
+      time_corner(gpu, 0, c, work, &truth);
     }
   reference_clear(&truth);
 }
