@@ -5,6 +5,12 @@
 #include "cli/output.h"
 #include "files/source.h"
 
+static void run_task(device *on, const task *work) {
+  const ulpsum_status status = run_from_host(on, work);
+  if (status)
+    give_up("on the %s: %s", on->is_gpu ? "GPU" : "CPU", ulpsum_status_message(status));
+}
+
 // Exact sums take their files in pieces, so memory does not grow with the input.
 typedef struct {
   device *on;
@@ -14,7 +20,7 @@ typedef struct {
 static void add_piece(void *context, const void *values, size_t n, ulpsum_type type) {
   running_sum *s = context;
   ulpsum_accumulator piece = {0};
-  check(run_from_host(s->on, &(task){.operation = ADD, .x = values, .n = n, .type = type, .result = &piece}));
+  run_task(s->on, &(task){.operation = ADD, .x = values, .n = n, .type = type, .result = &piece});
   ulpsum_merge(&s->total, &piece);
 }
 
@@ -66,8 +72,8 @@ static outcome sum_in_order(const arguments *a, device *on) {
     free_table(&t);
   }
   o.n = all.n, o.values = make_result(a, all.type, 1);
-  check(run_from_host(
-      on, &(task){.x = all.data, .n = all.n, .type = all.type, .options = a->sum, .result = o.values.data}));
+  run_task(on,
+           &(task){.x = all.data, .n = all.n, .type = all.type, .options = a->sum, .result = o.values.data});
   free_table(&all);
   return o;
 }
@@ -102,7 +108,7 @@ static outcome reduce_axes(const arguments *a, device *on, operation how) {
     if (!(work.axes >> d & 1))
       o.values.shape[o.values.dims++] = t.shape[d];
   work.result = o.values.data;
-  check(run_from_host(on, &work));
+  run_task(on, &work);
   free_table(&t);
   return o;
 }
@@ -176,13 +182,13 @@ int run_dot(const arguments *a) {
   const ulpsum_type type = x.type == y.type ? x.type : MAX(MAX(x.type, y.type), ULPSUM_F32);
   widen(&x, type), widen(&y, type);
   const outcome o = {make_result(a, type, 1), x.n, 0};
-  check(run_from_host(on, &(task){.operation = DOT,
-                                  .x = x.data,
-                                  .y = y.data,
-                                  .n = x.n,
-                                  .type = type,
-                                  .options = a->sum,
-                                  .result = o.values.data}));
+  run_task(on, &(task){.operation = DOT,
+                       .x = x.data,
+                       .y = y.data,
+                       .n = x.n,
+                       .type = type,
+                       .options = a->sum,
+                       .result = o.values.data});
   free_table(&x), free_table(&y);
   return print_outcome(a, on, o);
 }

@@ -10,16 +10,18 @@ if (most == 0) { exit }
 ROW_LENGTH = 3; TITLE = "Mean, dot product and axis sums, ".size_name(most)." ".SERIES." values"
 load "page.gp"
 set xlabel "Throughput (GB/s of input)"
-set xrange [0:*]
 set offsets 0, 0, 0.6, 0.6
-set yrange [*:*] reverse noextend
 set ytics font ",11" scale 0
 set grid noytics
 set style fill solid noborder
 spaced(s) = strstrt(s, "_") ? s[:strstrt(s, "_") - 1]." ".spaced(s[strstrt(s, "_") + 1:]) : s
 do for [panel=1:words(PANELS)] {
     set title panel_name(word(PANELS, panel))
-    set xtics rotate by (word(PANELS, panel)[1:3] eq "gpu" ? -30 : 0)
+    set autoscale xy
+    stats rows_of(panel) using 5 nooutput
+    set xtics 10.**floor(log10(STATS_max / 1.5)) * (STATS_max / 10.**floor(log10(STATS_max / 1.5)) > 6 ? 2 : 1)
+    set xrange [0:*]
+    set yrange [*:*] reverse noextend
     plot rows_of(panel) using ($5 / 2):0:($5 / 2):(0.38):(colour_of(strcol(2))):\
              ytic(strcol(2) eq "exact" ? spaced(strcol(3)) : with("", strcol(2))) with boxxyerror lc rgb variable, \
          for [m in METHODS] keyentry with boxes ls style(m) title (panel == 1 ? m : "") noenhanced

@@ -108,16 +108,18 @@ static double sum_counting_passes(size_t n) {
 
 static void the_rough_pass_certifies_or_falls_back(void **state) {
   (void)state;
-  memset(data, 0, 100 * sizeof *data);
-  data[0] = 1, data[1] = 0x1p-500;
-  assert_true(sum_counting_passes(100) == 1);
-  assert_int_equal(passes, 1);
-  data[2] = 0x1p-53; // now the bit that the rough pass drops decides a tie
-  assert_true(sum_counting_passes(100) == 1 + 0x1p-52);
-  assert_int_equal(passes, 2);
-  data[1] = 0; // a tie with nothing dropped needs no second pass
-  assert_true(sum_counting_passes(100) == 1);
-  assert_int_equal(passes, 1);
+  for (size_t set = 0; ulps_use_kernels(set); set++) {
+    memset(data, 0, 100 * sizeof *data);
+    data[0] = 1, data[1] = 0x1p-500;
+    assert_true(sum_counting_passes(100) == 1);
+    assert_int_equal(passes, 1);
+    data[2] = 0x1p-53; // now the bit that the rough pass drops decides a tie
+    assert_true(sum_counting_passes(100) == 1 + 0x1p-52);
+    assert_int_equal(passes, 2);
+    data[1] = 0, data[2] = 0x1.0000000000008p-4; // a tie with nothing dropped needs no second pass
+    assert_true(sum_counting_passes(100) == 0x1.1p0);
+    assert_int_equal(passes, 1);
+  }
 }
 
 // Every dropped value leans the same way, by just under the half unit that the slack allows for.

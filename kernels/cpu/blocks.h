@@ -35,7 +35,7 @@ INLINE bool should_cut(tally *total, int folds) {
   total->debt -= total->debt > 0;
   if (!total->rough_folds || folds <= total->rough_folds)
     return false;
-  if (folds > total->rough_folds + 1 || total->slack.mantissa)
+  if (folds > MIN(total->rough_folds + 1, MAX_FOLDS) || total->slack.mantissa)
     return true;
   return total->rough_folds == 1 && (total->debt += PRICE) > ALLOWANCE;
 }
