@@ -57,7 +57,7 @@ double rounded_sum(const sum_facts *f, ulpsum_type type) { return round_accumula
 
 double condition_number(const sum_facts *f) {
   if (f->sum == 0)
-    return f->positive ? INFINITY : 1;
+    return f->positive > 0 ? INFINITY : 1;
   return isfinite(f->sum) ? f->positive / fabs(f->sum) + f->negative / fabs(f->sum) : NAN;
 }
 
@@ -80,7 +80,7 @@ static double largest_finite(ulpsum_type t) { return load_value(&(uint64_t){infi
 // Every partial sum is a multiple of the quantum between -negative and positive.
 bool every_order_is_exact(const sum_facts *f, ulpsum_type arithmetic) {
   const double reach = fmax(f->positive, f->negative);
-  return !f->lost && isfinite(f->sum) && f->quantum >= least_normal(arithmetic) &&
+  return f->lost == 0 && isfinite(f->sum) && f->quantum >= least_normal(arithmetic) &&
          reach < ldexp(f->quantum, type_precision(arithmetic)) && reach <= largest_finite(arithmetic);
 }
 
@@ -92,7 +92,7 @@ double any_order_bound(const sum_facts *f, ulpsum_type arithmetic) {
     return 0;
   const double n = (double)f->n, growth = ldexp(n, -type_precision(arithmetic));
   const double flushed =
-      f->lost || f->quantum < least_normal(arithmetic) ? 2 * n * least_normal(arithmetic) : 0;
+      f->lost > 0 || f->quantum < least_normal(arithmetic) ? 2 * n * least_normal(arithmetic) : 0;
   const double moved = f->lost + flushed;
   return (growth * f->positive + growth * f->negative + growth * moved + moved) * SAFETY + 0x1p-1074;
 }
@@ -115,7 +115,7 @@ bool is_possible(const sum_facts *f, ulpsum_type arithmetic, double low, double 
   if (f->has_infinity || f->has_minus_infinity)
     return false;
   // The true sum lies within a step of f->sum, which is finite wherever the bound is small.
-  const double margin = bound ? bound + ulp_at(f->sum, ULPSUM_F64) : 0;
+  const double margin = bound > 0 ? bound + ulp_at(f->sum, ULPSUM_F64) : 0;
   const double sum = fmax(fmin(f->sum, largest_finite(ULPSUM_F64)), -largest_finite(ULPSUM_F64));
   for (ulpsum_type t = ULPSUM_F16; t <= ULPSUM_F64; t++) {
     const double least = round_to(sum - margin, t), most = round_to(sum + margin, t);

@@ -182,5 +182,5 @@ double reference_ulps(const reference *truth, double answer, ulpsum_type type) {
 }
 
 double reference_condition(const reference *truth) {
-  return truth->magnitude ? truth->magnitude / fabs(mpfr_get_d(truth->sum, MPFR_RNDN)) : 1;
+  return truth->magnitude > 0 ? truth->magnitude / fabs(mpfr_get_d(truth->sum, MPFR_RNDN)) : 1;
 }

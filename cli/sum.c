@@ -20,7 +20,11 @@ typedef struct {
 static void add_piece(void *context, const void *values, size_t n, ulpsum_type type) {
   running_sum *s = context;
   ulpsum_accumulator piece = {0};
-  run_task(s->on, &(task){.operation = ADD, .x = values, .n = n, .type = type, .result = &piece});
+  // Between the small pieces of a pipe, idle threads would spin and starve its writer.
+  const ulpsum_options options = {.threads = n * type_bytes(type) <= SOURCE_BYTES};
+  run_task(
+      s->on,
+      &(task){.operation = ADD, .x = values, .n = n, .type = type, .options = options, .result = &piece});
   ulpsum_merge(&s->total, &piece);
 }
 

@@ -54,8 +54,8 @@ static size_t checked_result(const scene *s, size_t k) {
 // Ordinary data, with hostile values in some of the results that are checked.
 static void check_scene(device *on, generator *g, const scene *s, bool mean) {
   const size_t checked = MIN(s->kept, s->summed > 5000 ? 12 : CHECKED);
-  dataset_fill((dataset){random_below(g, ILL), NAN, random_word(g)}, s->type, s->extent, 0, s->extent,
-               memory);
+  dataset_fill((dataset){(dataset_kind)random_below(g, ILL), NAN, random_word(g)}, s->type, s->extent, 0,
+               s->extent, memory);
   for (size_t k = 0; k < checked; k += 1 + random_below(g, 2)) {
     fill_hostile(g, values, s->summed, s->type, s->result);
     for (size_t i = 0; i < s->summed; i++)

@@ -61,6 +61,7 @@ static void bad_arguments_get_a_status(void **state) {
 static void set_modes_in_all_threads(uint64_t modes) {
 #pragma omp parallel num_threads(3)
   write_modes(modes);
+  write_modes(modes); // LLVM's OpenMP puts this thread's back when the region ends
 }
 
 static void rounding_and_flush_modes_change_nothing(void **state) {
