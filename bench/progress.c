@@ -27,9 +27,9 @@ void progress_start(void) {
 }
 
 bool progress_step(double seconds, const char *format, ...) {
-  if (!started)
+  if (started == 0)
     total += seconds;
-  if (!started || interrupted)
+  if (started == 0 || interrupted)
     return false;
   const double now = wall_seconds();
   const bool terminal = isatty(STDERR_FILENO);
@@ -51,7 +51,7 @@ bool progress_step(double seconds, const char *format, ...) {
 }
 
 void progress_note(const char *format, ...) {
-  if (!started)
+  if (started == 0)
     return;
   clear_line();
   va_list arguments;

@@ -43,7 +43,7 @@ static bool starts_a_row(const standing *one) {
 static const standing *fastest_within(const standing *race, double ulps) {
   const standing *best = NULL;
   for (const standing *one = standings; one < standings + standing_count; one++) {
-    const bool accurate = ulps ? one->worst_ulps <= ulps : !strcmp(one->method, "exact");
+    const bool accurate = ulps > 0 ? one->worst_ulps <= ulps : !strcmp(one->method, "exact");
     if (one->ours && is_measured(one) && same_race(one, race) && accurate &&
         (!best || one->gb_per_s > best->gb_per_s))
       best = one;

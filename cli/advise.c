@@ -21,7 +21,7 @@ static void report_advice(const advice *a, const table *values, double max_ulps,
          "same bits every time");
   for (const trial *t = a->trials; t < a->trials + a->count; t++)
     printf("  %-8s%-12s%-15s%-11s%-15s%s\n", t->device, t->method, roughly(t->ulps).text,
-           duration(t->seconds).text, t->copy_seconds ? duration(t->seconds + t->copy_seconds).text : "-",
+           duration(t->seconds).text, t->copy_seconds > 0 ? duration(t->seconds + t->copy_seconds).text : "-",
            t->reproducible ? "yes" : "no");
   putchar('\n');
   if (no_gpu)

@@ -33,7 +33,7 @@ void open_source(source *in, const char *path) {
 }
 
 void close_source(source *in) {
-  if (in->shown)
+  if (in->shown > 0)
     fputs("\r\033[K", stderr);
   if (in->descriptor != STDIN_FILENO)
     close(in->descriptor);

@@ -27,7 +27,7 @@ static void report_proof(FILE *out, const explanation *e, const judgement *j) {
   else
     say(out, 2, "It is off by %s, and no order in %s or wider can be off by more than %s%s: this is a bug.",
         roughly(fabs(error_of(f, j->value))).text, type, roughly(any_order_bound(f, e->arithmetic)).text,
-        f->lost ? ", even allowing for the digits that the text has lost" : "");
+        f->lost > 0 ? ", even allowing for the digits that the text has lost" : "");
 }
 
 // People doubt a right answer when it is less tidy than the decimal sum.
@@ -35,7 +35,7 @@ static void report_correct(FILE *out, const explanation *e, const judgement *j) 
   char tidy[32];
   snprintf(tidy, sizeof tidy, "%.*g", j->type == ULPSUM_F64 ? 12 : 4, j->value);
   const double gap = j->value - round_to(strtod(tidy, NULL), j->type);
-  if (e->facts.lost && gap != 0 && fabs(gap) <= 2 * ulp_at(j->value, j->type))
+  if (e->facts.lost > 0 && gap != 0 && fabs(gap) <= 2 * ulp_at(j->value, j->type))
     say(out, 2,
         "It is right, although %s looks tidier: the decimal inputs are stored in binary, on balance slightly "
         "%s.",
