@@ -150,7 +150,6 @@ static double ulps_between(double a, double b, ulpsum_type t) {
 static void note_difference(comparison *c, difference d) {
   c->b_larger += d.b > d.a, c->a_larger += d.a > d.b;
   c->beyond_rounding += d.excess > 1;
-  c->nonfinite += !isfinite(d.a) || !isfinite(d.b);
   size_t range = 0;
   while (d.ulps > ulp_range_ends[range])
     range++;
@@ -164,8 +163,6 @@ static void note_difference(comparison *c, difference d) {
     c->worst[at] = c->worst[at - 1];
   c->worst[at] = d;
 }
-
-static bool is_same(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
 
 static column_finding compare_column(comparison *c, const table *a, const table *b, size_t column) {
   size_t i = column;
@@ -199,7 +196,6 @@ comparison compare(const table *a, const table *b) {
   c.ulp_type = type_precision(a->type) < type_precision(b->type) ? a->type : b->type;
   for (size_t column = 0; column < c.columns; column++) {
     const column_finding finding = compare_column(&c, a, b, column);
-    c.columns_by_verdict[finding.verdict]++;
     if (finding.verdict > c.decided.verdict)
       c.decided = finding;
   }

@@ -27,8 +27,8 @@ typedef struct {
 
 typedef struct {
   size_t n, columns, differing, b_larger, a_larger;
-  size_t beyond_rounding, zero_signs, nonfinite; // of the values; the last: finite on one side only
-  size_t histogram[ULP_RANGES], columns_by_verdict[UNEXPLAINED + 1];
+  size_t beyond_rounding, zero_signs; // counts of values
+  size_t histogram[ULP_RANGES];
   ulpsum_type ulp_type;
   difference largest; // in ulps
   difference worst[WORST_PLACES];

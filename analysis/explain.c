@@ -9,8 +9,6 @@ const char *sum_verdict_name(sum_verdict verdict) {
   return (const char *[]){"correct", "reproduced", "impossible", "plausible", "suspicious"}[verdict];
 }
 
-static bool is_same(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
-
 // Every value that prints as the claim does lies within this of given.value.
 static double print_margin(const judgement *j) {
   return j->given.printed.digits && isfinite(j->given.value)

@@ -30,6 +30,9 @@ INLINE double table_value(const table *t, size_t i) {
                                  : load_value(t->data, i, t->type);
 }
 
+// Equal, or both NaN.
+INLINE bool is_same(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
+
 // For qsort on doubles. NaN goes last.
 int by_value(const void *a, const void *b);
 

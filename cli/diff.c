@@ -55,9 +55,7 @@ static void refuse_reordered_columns(const table *a, const table *b) {
 
 int run_diff(const arguments *args) {
   table a = read_operand(args->words[0], args->input), b = read_operand(args->words[1], args->input);
-  if (!same_shape(&a, &b))
-    give_up("the shapes differ: %s is %s, and %s is %s", args->words[0], shape_of(&a).text, args->words[1],
-            shape_of(&b).text);
+  need_same_shape(args, &a, &b);
   refuse_reordered_columns(&a, &b);
   const comparison c = compare(&a, &b);
   const bool fault =

@@ -5,6 +5,12 @@ void check(ulpsum_status status) {
     give_up("%s", ulpsum_status_message(status));
 }
 
+void need_same_shape(const arguments *a, const table *x, const table *y) {
+  if (!same_shape(x, y))
+    give_up("the shapes differ: %s is %s, and %s is %s", a->words[0], shape_of(x).text, a->words[1],
+            shape_of(y).text);
+}
+
 json_t *json_number(double v) { return isfinite(v) ? json_real(v) : json_string(hex_of(v).text); }
 
 void print_json(json_t *value) {

@@ -83,8 +83,9 @@ INLINE void take_number(text_reader *r, const cell *c) {
                 ? ". Use one decimal mark throughout, and do not group thousands"
             : !r->rows ? ". If the line is a title, pass over it with --skip"
                        : "");
-  if (r->to->request->keep_printing) {
+  if (r->to->request->keep_printing)
     r->printed[r->count] = printing_of(c->text, c->length);
+  if (r->to->request->keep_printing && t->type_is_guess) {
     parse_number(c->text, c->length, r->form.decimal, ULPSUM_F32, &narrow);
     store_bits(r->as_f32, r->count, ULPSUM_F32, narrow);
   }
