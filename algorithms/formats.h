@@ -22,6 +22,9 @@ INLINE bool type_holds(ulpsum_type wide, ulpsum_type narrow) {
   return wide == narrow || type_bytes(wide) > type_bytes(narrow);
 }
 
+// What sums of this type are added in and returned as, unless the caller asks otherwise.
+INLINE ulpsum_type default_accumulator(ulpsum_type t) { return t == ULPSUM_F64 ? ULPSUM_F64 : ULPSUM_F32; }
+
 INLINE uint64_t sign_bit(ulpsum_type t) { return (uint64_t)1 << (type_bits(t) - 1); }
 INLINE uint64_t implicit_bit(ulpsum_type t) { return (uint64_t)1 << (type_precision(t) - 1); }
 INLINE uint64_t infinity_bits(ulpsum_type t) { return sign_bit(t) - implicit_bit(t); }

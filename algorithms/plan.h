@@ -10,7 +10,7 @@ INLINE ulpsum_status make_plan(ulpsum_type type, const ulpsum_options *options, 
   else
     memset(plan, 0, sizeof *plan);
   if (!plan->accumulator)
-    plan->accumulator = type == ULPSUM_F64 ? ULPSUM_F64 : ULPSUM_F32;
+    plan->accumulator = default_accumulator(type);
   if (!plan->result)
     plan->result = plan->accumulator;
   if (!plan->tree_blocks)

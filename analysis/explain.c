@@ -184,7 +184,7 @@ static void judge(inquiry *q, judgement *j) {
 static ulpsum_status explain_as(const table *values, ulpsum_type arithmetic, const claim *claims,
                                 size_t count, explanation *e) {
   *e = (explanation){
-      .facts = find_facts(values), .arithmetic = arithmetic, .type = MAX(values->type, ULPSUM_F32)};
+      .facts = find_facts(values), .arithmetic = arithmetic, .type = default_accumulator(values->type)};
   e->exact = rounded_sum(&e->facts, e->type);
   inquiry q = {values, e, ULPSUM_OK};
   for (ulpsum_method m = 0; ulpsum_method_name(m) && !q.status; m++) {

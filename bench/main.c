@@ -46,7 +46,7 @@ static void allocate(bench *b) {
 
 static void sweep_types(bench *b) {
   for (b->type = ULPSUM_F64; b->type >= ULPSUM_F16; b->type--)
-    for (b->accumulator = MAX(b->type, ULPSUM_F32); b->accumulator <= ULPSUM_F64; b->accumulator++)
+    for (b->accumulator = default_accumulator(b->type); b->accumulator <= ULPSUM_F64; b->accumulator++)
       if (b->s->types[b->type] && (b->s->accumulators[b->accumulator] || b->type == ULPSUM_F64))
         sweep(b);
 }

@@ -43,10 +43,12 @@ static ulpsum_status openblas_sum(device *cpu, const task *t) {
   (void)cpu;
   if (t->n > INT_MAX)
     return ULPSUM_TOO_LONG;
+  const blasint step =
+      t->layout.strides ? (blasint)(t->layout.strides[0] / (ptrdiff_t)type_bytes(t->type)) : 1;
   if (t->type == ULPSUM_F64)
-    *(double *)t->result = cblas_dsum((blasint)t->n, t->x, 1);
+    *(double *)t->result = cblas_dsum((blasint)t->n, t->x, step);
   else
-    *(float *)t->result = cblas_ssum((blasint)t->n, t->x, 1);
+    *(float *)t->result = cblas_ssum((blasint)t->n, t->x, step);
   return ULPSUM_OK;
 }
 
@@ -56,19 +58,23 @@ static ulpsum_status textbook_kahan(device *cpu, const task *t) {
   return ULPSUM_OK;
 }
 
+enum { CPU_READ, OPENBLAS, TEXTBOOK_KAHAN, GPU_READ, CUB, CUB_REPRODUCIBLE, PEERS };
+
 const peer *peer_at(size_t index) {
-  static peer peers[6] = {{"read", cpu_read, .only_reads = true},
-                          {"openblas", openblas_sum, .one_thread = false},
-                          {"textbook-kahan", textbook_kahan, .one_thread = true}};
+  static peer peers[PEERS] = {[CPU_READ] = {"read", cpu_read, .only_reads = true},
+                              [OPENBLAS] = {"openblas", openblas_sum, .one_thread = false},
+                              [TEXTBOOK_KAHAN] = {"textbook-kahan", textbook_kahan, .one_thread = true}};
 #ifdef ULPSUM_CUDA
-  peers[3] = (peer){"read", gpu_read, .on_gpu = true, .only_reads = true};
-  peers[4] = (peer){"cub", cub_sum, .on_gpu = true};
-  peers[5] = (peer){"cub-reproducible", cub_reproducible, .on_gpu = true};
+  peers[GPU_READ] = (peer){"read", gpu_read, .on_gpu = true, .only_reads = true};
+  peers[CUB] = (peer){"cub", cub_sum, .on_gpu = true};
+  peers[CUB_REPRODUCIBLE] = (peer){"cub-reproducible", cub_reproducible, .on_gpu = true};
 #endif
-  return index < LENGTH(peers) && peers[index].run ? &peers[index] : NULL;
+  return index < PEERS && peers[index].run ? &peers[index] : NULL;
 }
 
-const peer *read_peer(bool on_gpu) { return peer_at(on_gpu ? 3 : 0); }
+const peer *read_peer(bool on_gpu) { return peer_at(on_gpu ? GPU_READ : CPU_READ); }
+const peer *sum_peer(bool on_gpu) { return peer_at(on_gpu ? CUB : OPENBLAS); }
+const peer *kahan_peer(void) { return peer_at(TEXTBOOK_KAHAN); }
 
 static ulpsum_status openblas_dot(device *cpu, const task *t) {
   (void)cpu;

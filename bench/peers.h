@@ -21,7 +21,9 @@ bool is_peer_name(const char *name);
 const peer *peer_at(size_t index);
 
 const peer *read_peer(bool on_gpu);
+const peer *sum_peer(bool on_gpu);
 const peer *dot_peer(bool on_gpu);
+const peer *kahan_peer(void);
 
 // Sets how many threads OpenBLAS uses. An OpenMP build of it sets the same number for all of OpenMP.
 void peers_use_threads(int threads);

@@ -65,7 +65,7 @@ static void print_table(FILE *out) {
         continue;
       char cell[64];
       snprintf(cell, sizeof cell, "%s%s", ulpsum_type_name(row->type),
-               row->accumulator > MAX(row->type, ULPSUM_F32) ? " in f64" : "");
+               row->accumulator > default_accumulator(row->type) ? " in f64" : "");
       fprintf(out, "| %-6s | %-11s | %-5s |", row->device, cell, label_size(row->n).text);
       for (size_t i = 0; i < LENGTH(limits); i++) {
         const standing *best = fastest_within(row, limits[i]);

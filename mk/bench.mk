@@ -49,7 +49,7 @@ plots:
 
 CORNERS := $(BUILD)/corners/library $(if $(MPICC),$(BUILD)/corners/mpi)
 $(call objects,bench/corners/library.c): | $(call need,libmpfr-dev)
-$(BUILD)/corners/library: $(call objects,bench/corners/library.c files/messages.c) $(PEER_OBJECTS) $(ANALYSIS)
+$(BUILD)/corners/library: $(call objects,bench/corners/library.c bench/corners/inputs.c files/messages.c) $(PEER_OBJECTS) $(ANALYSIS)
 	$(call SAY,link) $(LINK) $(BENCH_LIBS)
 $(call objects,bench/corners/mpi.c) $(BUILD)/corners/mpi: private override CC = $(MPICC)
 $(BUILD)/corners/mpi: $(call objects,bench/corners/mpi.c) $(BUILD)/libulpsum_mpi.a $(BUILD)/libulpsum.a

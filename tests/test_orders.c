@@ -25,7 +25,7 @@ static void check_method(device *on, task work) {
 static void check_length(device *on, size_t n, size_t skew, ulpsum_type type) {
   void *x = (char *)data + skew * type_bytes(type) % 16;
   dataset_fill((dataset){SPREAD, 12, n}, type, n, 0, n, x);
-  for (ulpsum_type accumulator = MAX(type, ULPSUM_F32); accumulator <= ULPSUM_F64; accumulator++)
+  for (ulpsum_type accumulator = default_accumulator(type); accumulator <= ULPSUM_F64; accumulator++)
     for (ulpsum_method m = ULPSUM_SEQUENTIAL; ulpsum_method_name(m); m++)
       check_method(on, (task){.x = x, .n = n, .type = type, .options = {m, accumulator}});
 }

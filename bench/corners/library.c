@@ -1,117 +1,151 @@
-// Times exact on inputs that nothing was tuned to, beside the fastest plain sum, and prints CSV.
+// Times the library's calls on awkward inputs, each beside the fastest plain peer, and prints CSV.
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "algorithms/formats.h"
-#include "analysis/datasets.h"
 #include "analysis/timer.h"
+#include "bench/corners/inputs.h"
 #include "bench/peers.h"
 #include "bench/reference.h"
 #include "files/messages.h"
 
-enum { LARGE = 1 << 25, ROOM = LARGE + 64 };
-
-typedef enum { AS_IS, UNALIGNED, MOSTLY_ZEROS, SUBNORMALS, ONE_NAN, ZERO_SUM } twist;
-
-static const struct {
-  const char *name;
-  size_t n;
-  dataset_kind data;
-  twist change;
-} corners[] = {{"1 value", 1, NORMAL, AS_IS},
-               {"10 values", 10, NORMAL, AS_IS},
-               {"100 values", 100, NORMAL, AS_IS},
-               {"in cache", 20011, NORMAL, AS_IS},
-               {"where threads start", 140003, NORMAL, AS_IS},
-               {"a few threads", 500009, NORMAL, AS_IS},
-               {"odd length", LARGE - 1001, NORMAL, AS_IS},
-               {"unaligned", LARGE, NORMAL, UNALIGNED},
-               {"mostly zeros", LARGE, NORMAL, MOSTLY_ZEROS},
-               {"subnormals", LARGE, NORMAL, SUBNORMALS},
-               {"one NaN", LARGE, NORMAL, ONE_NAN},
-               {"sorted", LARGE, HARMONIC, AS_IS},
-               {"sums to zero", LARGE, NORMAL, ZERO_SUM},
-               {"wide and sums to zero", LARGE, WIDE, ZERO_SUM}};
-
-static void make_corner(size_t c, ulpsum_type t, void *x) {
-  const size_t n = corners[c].n;
-  const twist change = corners[c].change;
-  dataset_fill((dataset){corners[c].data, NAN, 1}, t, ROOM, 0, MIN(ROOM, n + (1 << 20)), x);
-  for (size_t i = 0; i < n && change > UNALIGNED; i++)
-    if (change == MOSTLY_ZEROS && i % 101)
-      store_bits(x, i, t, 0);
-    else if (change == SUBNORMALS)
-      store_bits(x, i, t, load_bits(x, i, t) & ~infinity_bits(t));
-    else if (change == ONE_NAN && i == n / 2)
-      store_bits(x, i, t, nan_bits(t));
-    else if (change == ZERO_SUM && i >= n / 2)
-      store_bits(x, i, t, load_bits(x, i - n / 2, t) ^ sign_bit(t));
+static ulpsum_status add_and_round(device *cpu, const task *t) {
+  (void)cpu;
+  ulpsum_accumulator total = {0};
+  const ulpsum_status status = ulpsum_add(&total, t->x, t->n, t->type, &t->options);
+  return status ? status : ulpsum_round(&total, default_accumulator(t->type), t->result);
 }
 
-// No library sums 16-bit values as fast as they can be read, so for those the peer is the read limit.
-static const peer *peer_for(const device *on, ulpsum_type type) {
-  const peer *p = read_peer(on->is_gpu);
-  for (size_t i = 0; type >= ULPSUM_F32 && peer_at(i); i++)
-    p = strcmp(peer_at(i)->name, on->is_gpu ? "cub" : "openblas") == 0 ? peer_at(i) : p;
-  return p;
+typedef struct {
+  const char *prefix; // of the case's name
+  operation operation;
+  ulpsum_method method;
+  peer_run *run; // null for the operation's own call
+} call;
+
+// The exact sum comes first. SUM_AXES takes every second value.
+static const call calls[] = {{.prefix = ""},
+                             {.prefix = "mean: ", .operation = MEAN},
+                             {.prefix = "dot: ", .operation = DOT},
+                             {.prefix = "strided: ", .operation = SUM_AXES},
+                             {.prefix = "accumulator: ", .run = add_and_round},
+                             {.prefix = "pairwise: ", .method = ULPSUM_PAIRWISE},
+                             {.prefix = "kahan: ", .method = ULPSUM_KAHAN}};
+
+typedef struct {
+  const corner *input;
+  const call *what;
+  task work; // in host memory
+  reference truth;
+} heat;
+
+// No C library sums 16-bit values, so for those the peer is the read limit.
+static const peer *peer_for(const device *on, const task *work, ulpsum_method method) {
+  if (method == ULPSUM_KAHAN && !on->is_gpu)
+    return kahan_peer();
+  if (work->operation == DOT)
+    return dot_peer(on->is_gpu);
+  return work->type < ULPSUM_F32 ? read_peer(on->is_gpu) : sum_peer(on->is_gpu);
 }
 
-// Held to the bound for any order. One OpenBLAS kernel for f32 fails this, and then the peer is `read`.
-static bool is_sound(const contender *rival, const task *work, const reference *truth) {
-  const double bound = ulpsum_error_bound(work->n, work->type, &(ulpsum_options){.method = ULPSUM_SEQUENTIAL},
-                                          0, truth->magnitude);
-  return reference_error(truth, rival->answer) <= bound;
+static bool is_within_bound(const heat *h, ulpsum_method method, double answer) {
+  const ulpsum_options options = {.method = method};
+  return reference_error(&h->truth, answer) <=
+         ulpsum_error_bound(h->work.n + 1, h->work.type, &options, h->truth.magnitude, h->truth.magnitude);
 }
 
-static void time_corner(device *on, int threads, size_t c, task work, const reference *truth) {
-  static bool unsound[2][ULPSUM_F64 + 1];
-  const double want = reference_round(truth, 1, MAX(work.type, ULPSUM_F32));
-  const ulpsum_options options = {.threads = threads};
+static bool is_right(const heat *h, double answer) {
+  const size_t divisor = h->work.operation == MEAN ? h->work.n : 1;
+  const double want = reference_round(&h->truth, divisor, default_accumulator(h->work.type));
+  return answer == want || (isnan(want) && isnan(answer)) ||
+         (h->what->method != ULPSUM_EXACT && is_within_bound(h, h->what->method, answer));
+}
+
+static void time_heat(const heat *h, device *on, int threads, task work) {
+  const ulpsum_options options = {.method = h->what->method, .threads = threads};
   const course track = {.on = on, .work = work, .held = MAX(work.n, 1 << 16)};
-  const peer *rival = peer_for(on, work.type);
-  contender all[] = {{.name = "exact", .options = options}, {.run = rival->run, .options = options}};
+  const peer *rival = peer_for(on, &work, options.method);
+  contender all[] = {{.run = h->what->run, .options = options}, {.run = rival->run, .options = options}};
+  if (threads)
+    peers_use_threads(threads);
   const bool failed = first_call(&track, &all[0]) || first_call(&track, &all[1]);
-  if (!rival->only_reads && (unsound[on->is_gpu][work.type] |= !is_sound(&all[1], &work, truth)))
+  // One OpenBLAS kernel for f32 breaks the bound for any order. From then on, `read` stands in for it.
+  static bool unsound[2][ULPSUM_F64 + 1];
+  if (!rival->only_reads && (work.operation == SUM || work.operation == MEAN) &&
+      (unsound[on->is_gpu][work.type] |= !is_within_bound(h, ULPSUM_SEQUENTIAL, all[1].answer)))
     rival = read_peer(on->is_gpu), all[1].run = rival->run;
   if (failed || race(&track, BATCH, all, 2))
-    give_up("%s failed on the %s", corners[c].name, on->name);
-  if (all[0].answer != want && !(isnan(want) && isnan(all[0].answer)))
-    give_up("bug: %s on the %s gave %a, not %a", corners[c].name, on->name, all[0].answer, want);
+    give_up("%s%s failed on the %s", h->what->prefix, h->input->name, on->name);
+  if (!is_right(h, all[0].answer))
+    give_up("bug: %s%s on the %s gave %a", h->what->prefix, h->input->name, on->name, all[0].answer);
   if (on->is_gpu)
     printf("CUDA,");
   else
     printf("C %s %d thread%s,", ulpsum_instruction_set(), threads, threads == 1 ? "" : "s");
-  printf("%s,%s,%zu,%s,%.4g,%.4g,%.3g\n", corners[c].name, ulpsum_type_name(work.type), work.n, rival->name,
-         all[0].seconds, all[1].seconds, all[1].seconds / all[0].seconds);
+  printf("%s%s,%s,%zu,%s,%.4g,%.4g,%.3g\n", h->what->prefix, h->input->name, ulpsum_type_name(work.type),
+         work.n, rival->name, all[0].seconds, all[1].seconds, all[1].seconds / all[0].seconds);
+}
+
+static void find_truth(heat *h) {
+  const task *t = &h->work;
+  if (t->operation == DOT) {
+    reference_dot(&h->truth, t->x, t->y, t->n, t->type);
+  } else if (t->operation == SUM_AXES) {
+    void *chosen = checked(malloc(t->n * type_bytes(t->type)));
+    for (size_t i = 0; i < t->n; i++)
+      store_bits(chosen, i, t->type, load_bits(t->x, 2 * i, t->type));
+    reference_sum(&h->truth, chosen, t->n, t->type);
+    free(chosen);
+  } else {
+    reference_sum(&h->truth, t->x, t->n, t->type);
+  }
+}
+
+typedef struct {
+  device *gpu; // or null
+  char *x, *mirror;
+  int threads;
+} arena;
+
+static void time_everywhere(const arena *a, const corner *input, const call *what, ulpsum_type t) {
+  const size_t n = input->n, skew = input->change == UNALIGNED ? type_bytes(t) : 0;
+  const ptrdiff_t every_second = 2 * (ptrdiff_t)type_bytes(t);
+  uint64_t result;
+  heat h = {.input = input, .what = what};
+  task work = {.x = a->x + skew, .n = n, .type = t, .result = &result, .operation = what->operation};
+  if (what->operation == DOT)
+    work.y = offset_by(a->x, n, t);
+  if (what->operation == SUM_AXES)
+    work.layout = (ulpsum_array){.dims = 1, .shape = &n, .strides = &every_second}, work.axes = 1;
+  h.work = work;
+  reference_init(&h.truth);
+  find_truth(&h);
+  time_heat(&h, cpu_device(), 1, work);
+  if (a->threads > 1 && n > 100000)
+    time_heat(&h, cpu_device(), a->threads, work);
+  // CUB has no strided sum, and the GPU's read loop needs alignment.
+  if (a->gpu && !what->run && what->operation != SUM_AXES && !(skew && t < ULPSUM_F32)) {
+    work.x = a->mirror + skew, work.result = a->mirror + ROOM * sizeof(double);
+    work.y = work.y ? offset_by(a->mirror, n, t) : NULL;
+    time_heat(&h, a->gpu, 0, work);
+  }
+  reference_clear(&h.truth);
 }
 
 int main(void) {
   const char *why;
-  device *cpu = cpu_device(), *gpu = getenv("ULPSUM_ISA") ? NULL : gpu_device(&why);
-  const int threads = omp_get_max_threads();
-  char *x = cpu->allocate(ROOM * sizeof(double)),
-       *mirror = gpu ? gpu->allocate((ROOM + 1) * sizeof(double)) : NULL;
-  if (!x || (gpu && !mirror))
-    give_up("out of memory");
-  reference truth;
-  reference_init(&truth);
+  arena a = {.gpu = getenv("ULPSUM_ISA") ? NULL : gpu_device(&why), .threads = omp_get_max_threads()};
+  a.x = checked(cpu_device()->allocate(ROOM * sizeof(double)));
+  a.mirror = a.gpu ? checked(a.gpu->allocate((ROOM + 1) * sizeof(double))) : NULL;
   for (ulpsum_type t = ULPSUM_F64; t >= ULPSUM_F16; t--)
-    for (size_t c = 0; c < LENGTH(corners); c++) {
-      make_corner(c, t, x);
-      const size_t skew = corners[c].change == UNALIGNED ? type_bytes(t) : 0;
-      uint64_t result;
-      task work = {.x = x + skew, .n = corners[c].n, .type = t, .result = &result};
-      reference_sum(&truth, work.x, work.n, t);
-      time_corner(cpu, 1, c, work, &truth);
-      if (threads > 1 && work.n > 100000)
-        time_corner(cpu, threads, c, work, &truth);
-      if (!gpu || (skew && t < ULPSUM_F32)) // the read loop needs alignment
-        continue;
-      if (gpu->copy(gpu, mirror, x, ROOM * type_bytes(t)))
+    for (size_t i = 0; corner_at(i); i++) {
+      const corner *input = corner_at(i);
+      omp_set_num_threads(a.threads); // which OpenBLAS changes
+      make_corner(input, t, a.x);
+      if (a.gpu && a.gpu->copy(a.gpu, a.mirror, a.x, ROOM * type_bytes(t)))
         give_up("cannot copy to the GPU");
-      work.x = mirror + skew, work.result = mirror + ROOM * sizeof(double);
-      time_corner(gpu, 0, c, work, &truth);
+      for (size_t c = 0; c < (input->for_every_call && t >= ULPSUM_F32 ? LENGTH(calls) : 1); c++)
+        time_everywhere(&a, input, &calls[c], t);
     }
-  reference_clear(&truth);
 }
