@@ -27,9 +27,11 @@ INLINE void accumulator_merge(ulpsum_accumulator *total, const ulpsum_accumulato
 }
 
 INLINE uint64_t accumulator_round(const ulpsum_accumulator *total, uint64_t divisor, ulpsum_type type) {
-  ulpsum_accumulator copy = *total;
-  const digits d = sum_digits(copy.digit);
-  return round_total(d, find_extent(d), copy.seen, copy.count, divisor, type);
+  const extent used = find_extent(sum_digits((int64_t *)total->digit));
+  int64_t copy[ULPSUM_DIGITS]; // of what carrying touches
+  for (int i = used.low; i < MIN(used.high + 1, ULPSUM_DIGITS); i++)
+    copy[i] = total->digit[i];
+  return round_total(sum_digits(copy), used, total->seen, total->count, divisor, type);
 }
 
 // Every field must survive addition, so the version is a tag that is summed along with a count.

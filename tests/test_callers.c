@@ -86,6 +86,18 @@ static void rounding_and_flush_modes_change_nothing(void **state) {
   }
 }
 
+static void a_raised_flag_stays_raised(void **state) {
+  (void)state;
+  for (size_t i = 0; i < N; i++)
+    data[i] = 1; // so that no addition rounds
+  for (size_t n = 1; n < N; n *= 10) {
+    feraiseexcept(FE_ALL_EXCEPT);
+    write_flags(read_flags() | INEXACT_FLAG); // glibc raises it in the x87 unit alone
+    const double sum = ulpsum_f64(data, n);
+    assert_true(inexact_is_raised() && fetestexcept(FE_ALL_EXCEPT) == FE_ALL_EXCEPT && sum == (double)n);
+  }
+}
+
 static void *sum_repeatedly(void *same) {
   for (int k = 0; k < 5; k++)
     *(bool *)same &= sums_are_as_expected();
@@ -147,9 +159,9 @@ static void lengths_past_2_to_the_32(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {ON_BOTH(bad_arguments_get_a_status),
-                                     ON_CPU(rounding_and_flush_modes_change_nothing),
-                                     ON_CPU(many_threads_may_call_at_once),
-                                     ON_CPU(a_forked_child_does_not_hang), ON_BOTH(lengths_past_2_to_the_32)};
+  const struct CMUnitTest tests[] = {
+      ON_BOTH(bad_arguments_get_a_status),  ON_CPU(rounding_and_flush_modes_change_nothing),
+      ON_CPU(a_raised_flag_stays_raised),   ON_CPU(many_threads_may_call_at_once),
+      ON_CPU(a_forked_child_does_not_hang), ON_BOTH(lengths_past_2_to_the_32)};
   return RUN_TESTS(tests);
 }

@@ -39,7 +39,27 @@ static void ordinary_products(void **state) {
     EACH_TYPE(type) {
       dataset_fill((dataset){kind, NAN, 1}, type, 20011, 0, 20011, xs);
       dataset_fill((dataset){NORMAL, NAN, 2}, type, 20011, 0, 20011, ys);
-      expect_dot(on, xs, ys, 20011, type, MAX(type, ULPSUM_F32), "data set");
+      expect_dot(on, xs, ys, 20011, type, default_accumulator(type), "data set");
+    }
+}
+
+// All but one product cancel, and that one is ever smaller, so somewhere the first pass's error starts to
+// matter. In every other trial the products also grow, and the first ones mislead.
+static void products_of_every_condition_number(void **state) {
+  device *on = device_under_test(state);
+  const size_t lengths[] = {9, 101, 2001, 9001};
+  for (ulpsum_type type = ULPSUM_F32; type <= ULPSUM_F64; type++)
+    for (size_t trial = 0; trial < 480; trial++) {
+      const size_t n = lengths[trial % 4], half = n / 2;
+      dataset_fill((dataset){UNIFORM, NAN, trial}, type, n, 0, n, xs);
+      dataset_fill((dataset){UNIFORM, NAN, 1000 + trial}, type, n, 0, n, ys);
+      for (size_t i = 0; i < half; i++) {
+        const double x = ldexp(load_value(xs, i, type), trial / 4 % 2 ? (int)(30 * i / half) - 30 : 0);
+        store_value(xs, i, type, x), store_value(xs, n - 1 - i, type, -x);
+        store_bits(ys, n - 1 - i, type, load_bits(ys, i, type));
+      }
+      store_value(xs, half, type, ldexp(load_value(xs, half, type), -(int)(trial / 8)));
+      expect_dot(on, xs, ys, n, type, trial / 8 % 2 ? type : ULPSUM_F64, "condition");
     }
 }
 
@@ -96,8 +116,11 @@ static void hostile_means(void **state) {
 
 int main(void) {
   reference_init(&truth);
-  const struct CMUnitTest tests[] = {ON_BOTH(hostile_products), ON_BOTH(ordinary_products),
+  const struct CMUnitTest tests[] = {ON_BOTH(hostile_products),
+                                     ON_BOTH(ordinary_products),
                                      ON_BOTH(products_that_overflow_or_underflow_alone),
-                                     ON_BOTH(strided_products), ON_BOTH(hostile_means)};
+                                     ON_BOTH(products_of_every_condition_number),
+                                     ON_BOTH(strided_products),
+                                     ON_BOTH(hostile_means)};
   return RUN_TESTS(tests);
 }

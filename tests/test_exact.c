@@ -32,7 +32,7 @@ static void every_data_set(void **state) {
       const size_t n = 300007;
       dataset_fill((dataset){kind, NAN, 1}, type, n, 0, n, data);
       expect_result(on, (task){.x = data, .n = n, .type = type},
-                    true_sum(data, n, type, MAX(type, ULPSUM_F32)), "data set");
+                    true_sum(data, n, type, default_accumulator(type)), "data set");
     }
 }
 
@@ -61,6 +61,39 @@ static void every_width_of_16_bit_range(void **state) {
                                    : (field + 1) * implicit_bit(type) - 1);
         expect_result(on, (task){.x = data, .n = n, .type = type, .options.result = ULPSUM_F64},
                       true_sum(data, n, type, ULPSUM_F64), "width");
+      }
+}
+
+static void expect_every_bit(size_t n, ulpsum_type type) {
+  ulpsum_accumulator one_by_one = {0};
+  int64_t want[ULPSUM_VECTOR_LENGTH], got[ULPSUM_VECTOR_LENGTH];
+  for (size_t i = 0; i < n; i++)
+    ulpsum_add_value(&one_by_one, load_value(data, i, type));
+  ulpsum_export(&one_by_one, want);
+  for (size_t set = 0; ulps_use_kernels(set); set++) {
+    ulpsum_accumulator total = {0};
+    assert_false(ulpsum_add(&total, data, n, type, NULL));
+    ulpsum_export(&total, got);
+    assert_memory_equal(got, want, sizeof want);
+  }
+}
+
+// The largest significand makes plain sums grow as fast as they can, while one value has the lowest bit
+// of either half set, ever further below. Rounding would hide a lost bit, so all the digits are compared.
+static void plain_additions_at_the_edge_of_their_range(void **state) {
+  (void)state;
+  const size_t lengths[] = {2, 7, 8, 33, 128, 256, 511, 513, 2048, 2600, 9000};
+  EACH_TYPE(type)
+    for (size_t l = 0; l < LENGTH(lengths); l++)
+      for (uint64_t below = 0; below < (uint64_t)MIN(2 * type_bias(type) - 1, 50); below++) {
+        const size_t n = lengths[l];
+        const uint64_t field = (uint64_t)type_bias(type) + 14,
+                       low_bits = type == ULPSUM_F64 ? 1 << 26 | 1 : 1;
+        for (size_t i = 0; i < n; i++)
+          store_bits(data, i, type,
+                     i == n / 2 ? (field - below) * implicit_bit(type) + low_bits
+                                : (field + 1) * implicit_bit(type) - 1);
+        expect_every_bit(n, type);
       }
 }
 
@@ -157,6 +190,7 @@ int main(void) {
                                      ON_CPU(hostile_values_among_zeros),
                                      ON_BOTH(every_width_of_range),
                                      ON_BOTH(every_width_of_16_bit_range),
+                                     ON_CPU(plain_additions_at_the_edge_of_their_range),
                                      ON_BOTH(long_runs_of_the_largest_piece),
                                      ON_CPU(the_rough_pass_certifies_or_falls_back),
                                      ON_BOTH(the_slack_covers_the_worst_dropped_bits),

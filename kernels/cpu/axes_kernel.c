@@ -2,8 +2,6 @@
 //
 // The results are taken in strips of neighbours. A strip's values are walked a panel at a time, each
 // merged into the strip's estimates, and then the estimates are certified or summed again in full.
-#include <pthread.h>
-
 #include "kernels/cpu/exact.h"
 #include "kernels/cpu/panels.h"
 #include "kernels/cpu/threads.h"
@@ -160,7 +158,6 @@ static void sum_strips(void *context, int part, size_t begin, size_t end) {
 typedef struct {
   const axes_job *job;
   strip s;
-  pthread_mutex_t lock;
   estimate known[STRIP / WIDTH];
 } shared_strip;
 
@@ -169,14 +166,13 @@ static void estimate_share(void *context, int part, size_t begin, size_t end) {
   shared_strip *shared = context;
   estimate mine[STRIP / WIDTH];
   estimate_strip(shared->job, shared->s, begin, end, mine);
-  pthread_mutex_lock(&shared->lock);
+#pragma omp critical(ulps_merge)
   for (size_t v = 0; v < ceil_div(shared->s.count, WIDTH); v++)
     shared->known[v] = merge_estimates(shared->known[v], mine[v], true);
-  pthread_mutex_unlock(&shared->lock);
 }
 
 static void share_strip(const axes_job *job, strip s, int threads) {
-  shared_strip shared = {.job = job, .s = s, .lock = PTHREAD_MUTEX_INITIALIZER};
+  shared_strip shared = {.job = job, .s = s};
   for (size_t v = 0; v < LENGTH(shared.known); v++)
     shared.known[v] = empty_estimate();
   ulps_in_parallel(threads, job->r->summed.count, estimate_share, &shared);

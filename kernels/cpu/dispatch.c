@@ -1,7 +1,8 @@
-// Chooses the instruction set, once.
+// Finds what the processor can do, once.
 #include <stdlib.h>
 
 #include "kernels/cpu/kernels.h"
+#include "kernels/cpu/modes.h"
 
 #ifdef __x86_64__
 #define INSTRUCTION_SETS(X) X(baseline) X(avx2) X(avx512)
@@ -13,15 +14,22 @@
   ordered_kernel ulps_ordered32_##isa, ulps_ordered64_##isa;                                                 \
   exact_kernel ulps_exact_##isa;                                                                             \
   short_kernel ulps_short_##isa;                                                                             \
+  short_dot_kernel ulps_short_dot_##isa;                                                                     \
   dot_kernel ulps_dot_##isa;                                                                                 \
   axes_kernel ulps_axes_##isa;
 #define ROW(isa)                                                                                             \
-  {#isa,           ulps_ordered32_##isa, ulps_ordered64_##isa, ulps_exact_##isa, ulps_short_##isa,           \
-   ulps_dot_##isa, ulps_axes_##isa},
+  {#isa,                                                                                                     \
+   ulps_ordered32_##isa,                                                                                     \
+   ulps_ordered64_##isa,                                                                                     \
+   ulps_exact_##isa,                                                                                         \
+   ulps_short_##isa,                                                                                         \
+   ulps_short_dot_##isa,                                                                                     \
+   ulps_dot_##isa,                                                                                           \
+   ulps_axes_##isa},
 
 INSTRUCTION_SETS(DECLARE)
 static const cpu_kernels sets[] = {INSTRUCTION_SETS(ROW)};
-static const cpu_kernels *_Atomic chosen;
+const cpu_kernels *_Atomic ulps_chosen_kernels;
 
 static size_t runnable_sets(void) {
 #ifdef __x86_64__
@@ -39,19 +47,26 @@ static size_t runnable_sets(void) {
 bool ulps_use_kernels(size_t index) {
   if (index >= runnable_sets())
     return false;
-  chosen = &sets[index];
+  ulps_chosen_kernels = &sets[index];
   return true;
 }
 
-const cpu_kernels *ulps_kernels(void) {
-  if (!chosen) {
-    const char *wanted = getenv("ULPSUM_ISA");
-    size_t index = 0;
-    while (index + 1 < runnable_sets() && !(wanted && !strcmp(wanted, sets[index].name)))
-      index++;
-    chosen = &sets[index];
+const cpu_kernels *ulps_choose_kernels(void) {
+  const char *wanted = getenv("ULPSUM_ISA");
+  size_t index = 0;
+  while (index + 1 < runnable_sets() && !(wanted && !strcmp(wanted, sets[index].name)))
+    index++;
+  return ulps_chosen_kernels = &sets[index];
+}
+
+bool ulps_inexact_flag_works(void) {
+  static _Atomic bool seen_to_work;
+  if (!seen_to_work) {
+    clear_inexact();
+    raise_inexact();
+    seen_to_work = inexact_is_raised();
   }
-  return chosen;
+  return seen_to_work;
 }
 
 const char *ulpsum_instruction_set(void) { return ulps_kernels()->name; }

@@ -1,52 +1,25 @@
 // The exact dot product's inner loops, compiled once per instruction set.
 #include "kernels/cpu/blocks.h"
-#include "kernels/cpu/lanes.h"
+#include "kernels/cpu/certain.h"
+#include "kernels/cpu/rough_dot.h"
 
 #include "algorithms/products.h"
-#include "algorithms/steps/sum2.h"
 
-enum { CHAINS = 4, STEP = CHAINS * WIDTH, ROUGH_BLOCK = 128 * STEP };
+enum { ROUGH_BLOCK = 128 * STEP };
 
-// A product of two doubles is its rounding plus an error that fused() finds, unless that underflows.
-// A product of narrower values is exact in a double.
-INLINE real product_error(real x, real y, ulpsum_type t) {
-  return t == ULPSUM_F64 ? fused(x, y, -(x * y)) : splat(0);
-}
-
-// Dot2 (Ogita, Rump and Oishi) over n <= ROUGH_BLOCK products, a multiple of STEP, with its error bound
-// added to the slack. False, with nothing added, if the block meets an infinity or a NaN.
-INLINE bool add_roughly(tally *total, const void *x, const void *y, size_t n, bool far, bool compensated,
+// Adds n <= ROUGH_BLOCK products, and their error to the slack. False, with nothing added, if the block
+// meets an infinity or a NaN, or comes near overflow.
+INLINE bool add_roughly(tally *total, const void *x, const void *y, size_t n, bool far, double *reach,
                         ulpsum_type t) {
-  partial p[CHAINS] = {0};
-  real size[CHAINS] = {0};
-  for (size_t i = 0; i < n; i += STEP) {
-    if (far)
-      prefetch(offset_by(x, i, t), STEP * type_bytes(t)), prefetch(offset_by(y, i, t), STEP * type_bytes(t));
-    UNROLL
-    for (size_t c = 0; c < CHAINS; c++) {
-      const real a = load(x, i + c * WIDTH, t), b = load(y, i + c * WIDTH, t);
-      p[c] = compensated ? sum2_step(p[c], a * b) : plain_step(p[c], a * b);
-      p[c].excess -= product_error(a, b, t);
-      size[c] += absolute(a * b);
-    }
-  }
-  UNROLL
-  for (int c = 1; c < CHAINS; c++)
-    p[0] = compensated_merge(p[0], p[c]), size[0] += size[c];
-  UNROLL
-  for (int d = 1; d < WIDTH; d *= 2) {
-    p[0] = compensated_merge(p[0], make_partial(swap_lanes(p[0].sum, d), swap_lanes(p[0].excess, d)));
-    size[0] += swap_lanes(size[0], d);
-  }
-  if (!(size[0][0] < 0x1p1020))
+  const rough_sum s = rough_dot(x, y, n, far, total->rough_folds > 1, reach, t);
+  if (!(s.error < INFINITY))
     return false;
   total->seen |= SEEN_PLUS;
-  deposit_value(total->sum, double_bits(p[0].sum[0]), ULPSUM_F64);
-  deposit_value(total->sum, double_bits(-p[0].excess[0]), ULPSUM_F64);
-  // Chains are under 2^8 long, so the error is under 2^8 u or 2^17 u^2 of `size`, plus what underflowed.
-  const int top = decompose(double_bits(size[0][0]), ULPSUM_F64).exponent + 53;
+  deposit_value(total->sum, double_bits(s.p.sum[0]), ULPSUM_F64);
+  deposit_value(total->sum, double_bits(-s.p.excess[0]), ULPSUM_F64);
   total->slack.mantissa++;
-  total->slack.exponent = MAX(total->slack.exponent, MAX(top - (compensated ? 88 : 45), SUM_LEAST + 14));
+  total->slack.exponent =
+      MAX(total->slack.exponent, decompose(double_bits(s.error), ULPSUM_F64).exponent + 53);
   return true;
 }
 
@@ -55,14 +28,15 @@ static __attribute__((noinline)) void add_doubles(tally *total, bins *table, con
 }
 
 // Splits n <= BLOCK products, a multiple of WIDTH, into doubles for the exact sum. False, with nothing
-// added, if one overflows or may have underflowed.
+// added, if one overflows or may have underflowed. A product of narrower values is exact in one double.
 INLINE bool add_split(tally *total, bins *table, const void *x, const void *y, size_t n, ulpsum_type t) {
   double heads[BLOCK], errors[BLOCK];
   truth safe = ~(truth){0};
   for (size_t i = 0; i < n; i += WIDTH) {
-    const real a = load(x, i, t), b = load(y, i, t), head = a * b, error = product_error(a, b, t);
+    const real a = load(x, i, t), b = load(y, i, t), head = a * b;
     memcpy(heads + i, &head, sizeof head);
     if (t == ULPSUM_F64) {
+      const real error = fused(a, b, -head);
       memcpy(errors + i, &error, sizeof error);
       safe &= (absolute(head) < INFINITY) & ((absolute(head) > 0x1p-960) | (a == 0) | (b == 0));
     }
@@ -79,13 +53,12 @@ INLINE bool add_split(tally *total, bins *table, const void *x, const void *y, s
 
 INLINE void add_products(tally *total, bins *table, const void *x, const void *y, size_t n, ulpsum_type t) {
   const bool far = should_prefetch(2 * n * type_bytes(t));
+  double reach = 0;
   for (size_t count; n; x = offset_by(x, count, t), y = offset_by(y, count, t), n -= count) {
-    count = MIN(n, ROUGH_BLOCK) / STEP * STEP;
-    if (count && total->rough_folds &&
-        (t == ULPSUM_F64 || total->rough_folds > 1 ? add_roughly(total, x, y, count, far, true, t)
-                                                   : add_roughly(total, x, y, count, far, false, t)))
+    count = MIN(n, ROUGH_BLOCK);
+    if (total->rough_folds && add_roughly(total, x, y, count, far, &reach, t))
       continue;
-    count = MIN(count, BLOCK);
+    count = MIN(count, BLOCK) / WIDTH * WIDTH;
     if (count && add_split(total, table, x, y, count, t))
       continue;
     count = count ? count : n;
@@ -101,4 +74,14 @@ void FOR_ISA(ulps_dot)(tally *total, const void *x, const void *y, size_t n, ulp
   storage.in_use = false;
   WITH_TYPE(type, add_products(total, table, x, y, n, TYPE));
   empty_bins(&storage, total->sum);
+}
+
+short_dot_kernel FOR_ISA(ulps_short_dot);
+
+bool FOR_ISA(ulps_short_dot)(const void *x, const void *y, size_t n, ulpsum_type type,
+                             ulpsum_type result_type, void *result) {
+  rough_sum s;
+  WITH_TYPE(type, s = rough_dot(x, y, n, false, result_type == ULPSUM_F64, &(double){0}, TYPE));
+  // With no error all products are zeros, whose signs are not known here.
+  return s.error > 0 && s.error < INFINITY && store_if_enclosed(s.p, s.error, 1, result_type, result);
 }

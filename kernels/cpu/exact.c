@@ -1,14 +1,12 @@
 #include "kernels/cpu/exact.h"
 
 #include <limits.h>
-#include <pthread.h>
 
 #include "kernels/cpu/threads.h"
 
 typedef struct {
   tally *total;
   const operands *in;
-  pthread_mutex_t lock;
 } exact_job;
 
 static tally empty_tally(digits sum, int rough_folds) {
@@ -34,25 +32,27 @@ static void add_alone(void *context, int part, size_t begin, size_t end) {
 
 static void add_and_merge(void *context, int part, size_t begin, size_t end) {
   (void)part;
-  exact_job *job = context;
+  const exact_job *job = context;
   tally *total = job->total;
   int64_t digit[DOT_DIGITS];
   tally mine = empty_tally((digits){digit, total->sum.length, total->sum.least}, total->rough_folds);
   add_in_runs(&mine, job->in, begin, end);
-  carry(mine.sum);
+  const extent used = carry(mine.sum);
 
-  pthread_mutex_lock(&job->lock);
-  for (int i = 0; i < mine.sum.length; i++)
-    total->sum.digit[i] += digit[i];
-  total->seen |= mine.seen;
-  total->slack.mantissa += mine.slack.mantissa;
-  total->slack.exponent = MAX(total->slack.exponent, mine.slack.exponent);
-  pthread_mutex_unlock(&job->lock);
+#pragma omp critical(ulps_merge) // spins, where a pthread mutex would sleep for longer than the sum takes
+  {
+    for (int i = used.low; i < used.high; i++)
+      total->sum.digit[i] += digit[i];
+    total->seen |= mine.seen;
+    total->slack.mantissa += mine.slack.mantissa;
+    total->slack.exponent = MAX(total->slack.exponent, mine.slack.exponent);
+  }
 }
 
 void ulps_add_exactly(tally *total, const operands *in, int thread_limit) {
-  exact_job job = {total, in, PTHREAD_MUTEX_INITIALIZER};
-  const int threads = ulps_threads_for(in->n * type_bytes(in->type) * (in->y ? 2 : 1), thread_limit);
+  exact_job job = {total, in};
+  // A narrower value takes about as long as a double.
+  const int threads = ulps_threads_for(in->n * sizeof(double) * (in->y ? 2 : 1), thread_limit);
   if (in->n)
     ulps_in_parallel(threads, in->n, threads == 1 ? add_alone : add_and_merge, &job);
 }

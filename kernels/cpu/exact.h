@@ -19,10 +19,19 @@ struct operands {
 };
 
 // In operands.c.
+void ulps_gather(void *to, const char *from, ptrdiff_t stride, size_t n, ulpsum_type type);
 operands ulps_contiguous(const void *x, size_t n, ulpsum_type type);
 operands ulps_strided(const void *first, const walk *steps, ulpsum_type type);
 operands ulps_products(const void *x, ptrdiff_t x_stride, const void *y, ptrdiff_t y_stride, size_t n,
                        ulpsum_type type);
+
+// The n values side by side: in place if they are, or else copied to `buffer`.
+INLINE const void *together(void *buffer, const void *x, ptrdiff_t stride, size_t n, ulpsum_type type) {
+  if (stride == (ptrdiff_t)type_bytes(type))
+    return x;
+  ulps_gather(buffer, x, stride, n, type);
+  return buffer;
+}
 
 // Adds all the operands to `total`, whose digits grow by at most 2 MAX_KERNEL_VALUES deposits.
 void ulps_add_exactly(tally *total, const operands *in, int thread_limit);

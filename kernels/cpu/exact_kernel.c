@@ -1,11 +1,59 @@
-// The exact sum's inner loop, compiled once per instruction set.
+// The exact sum's inner loop, compiled once per instruction set. Plain additions take what they can
+// without rounding, and blocks.h takes the rest.
 #include "kernels/cpu/blocks.h"
+#include "kernels/cpu/plain.h"
+
+// After each failure in a row, plain additions wait four times as long, up to this many windows.
+enum { MAX_PAUSE = 1024 };
+
+INLINE void deposit_partial(tally *total, partial p, ulpsum_type t) {
+  const uint64_t sum = double_bits(p.sum[0]);
+  deposit_value(total->sum, sum, ULPSUM_F64);
+  if (t == ULPSUM_F64)
+    deposit_value(total->sum, double_bits(-p.excess[0]), ULPSUM_F64);
+  total->seen |= sum == sign_bit(ULPSUM_F64) ? 0 : SEEN_PLUS;
+}
+
+// Adds windows until one rounds, and returns how many values they held.
+INLINE size_t add_unrounded(tally *total, const char *x, size_t n, bool far, ulpsum_type t) {
+  const size_t window = WINDOW / type_bytes(t);
+  size_t done = 0;
+  clear_inexact();
+  do {
+    const size_t count = n - done < window + window / 4 ? n - done : window;
+    const char *at = offset_by(x, done, t);
+    partial p;
+    if (!(far ? sum_if_unflagged(at, count, true, t, &p) : sum_if_unflagged(at, count, false, t, &p)))
+      break;
+    deposit_partial(total, p, t);
+    done += count;
+  } while (done < n && looks_narrow(offset_by(x, done, t), t));
+  raise_inexact(); // the caller's may have been raised
+  return done;
+}
+
+INLINE void add_values(tally *total, bins *table, const char *x, size_t n, ulpsum_type t) {
+  const bool far = should_prefetch(n * type_bytes(t));
+  partial p;
+  if (n && n <= MAX_WATCHED && sum_if_narrow(x, n, t, &p)) {
+    deposit_partial(total, p, t);
+    return;
+  }
+  for (size_t pause = 1; n;) {
+    const size_t done = suits_flag(x, n, t) ? add_unrounded(total, x, n, far, t) : 0;
+    pause = done ? 1 : MIN(4 * pause, MAX_PAUSE);
+    const size_t count = MIN(n - done, pause * WINDOW / type_bytes(t));
+    if (count)
+      add_blocks(total, table, offset_by(x, done, t), count, far, t);
+    x = offset_by(x, done + count, t), n -= done + count;
+  }
+}
 
 exact_kernel FOR_ISA(ulps_exact);
 
 void FOR_ISA(ulps_exact)(tally *total, const void *x, size_t n, ulpsum_type type) {
   bins storage, *table = n >= MIN_BINNED_VALUES ? &storage : NULL;
   storage.in_use = false;
-  WITH_TYPE(type, add_blocks(total, table, x, n, should_prefetch(n * type_bytes(TYPE)), TYPE));
+  WITH_TYPE(type, add_values(total, table, x, n, TYPE));
   empty_bins(&storage, total->sum);
 }

@@ -25,10 +25,13 @@ typedef struct {
 enum { MAX_KERNEL_VALUES = 1 << 26 };
 typedef void exact_kernel(tally *total, const void *x, size_t n, ulpsum_type type);
 
-// Tries for the correctly rounded sum of 1 to MAX_SHORT_VALUES values over `divisor`. False if unsure.
-enum { MAX_SHORT_VALUES = 256 };
-typedef bool short_kernel(const void *x, size_t n, ulpsum_type type, uint64_t divisor, ulpsum_type result,
-                          uint64_t *bits);
+// These try to write the correctly rounded sum over `divisor`, or dot product, of 1 to MAX_SHORT_VALUES
+// values. They write nothing and return false if they are not sure of it.
+enum { MAX_SHORT_VALUES = 2048 };
+typedef bool short_kernel(const void *x, size_t n, ulpsum_type type, uint64_t divisor,
+                          ulpsum_type result_type, void *result);
+typedef bool short_dot_kernel(const void *x, const void *y, size_t n, ulpsum_type type,
+                              ulpsum_type result_type, void *result);
 
 // Like exact_kernel, for products, with at most 2 n deposits.
 typedef void dot_kernel(tally *total, const void *x, const void *y, size_t n, ulpsum_type type);
@@ -40,13 +43,22 @@ typedef struct {
   const char *name;
   ordered_kernel *ordered32, *ordered64;
   exact_kernel *exact;
-  short_kernel *few;
+  short_kernel *short_sum;
+  short_dot_kernel *short_dot;
   dot_kernel *dot;
   axes_kernel *axes;
 } cpu_kernels;
 
 // The widest set that this processor runs, or the one that ULPSUM_ISA names if that runs too.
-const cpu_kernels *ulps_kernels(void);
+extern const cpu_kernels *_Atomic ulps_chosen_kernels __attribute__((visibility("hidden")));
+const cpu_kernels *ulps_choose_kernels(void);
+static inline const cpu_kernels *ulps_kernels(void) {
+  const cpu_kernels *chosen = ulps_chosen_kernels;
+  return chosen ? chosen : ulps_choose_kernels();
+}
+
+// False under emulators that keep no floating-point flags, such as Valgrind. Call in default modes.
+bool ulps_inexact_flag_works(void);
 
 // For tests: switches to the index-th set that this processor runs. False past the last.
 bool ulps_use_kernels(size_t index);

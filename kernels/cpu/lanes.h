@@ -30,6 +30,25 @@ INLINE real larger(real v, real known) { return pick(v > known, v, known); }
 INLINE real smaller(real v, real known) { return pick(v < known, v, known); }
 #endif
 
+// The smaller of `known` and just under |x|. Subtracting one from the bits turns zero into a NaN, so
+// zeros are ignored.
+INLINE real smaller_size(real x, real known) { return smaller((real)((words64)absolute(x) - 1), known); }
+
+// Every lane gets the plain sum of all.
+INLINE real lane_total(real v) {
+  UNROLL
+  for (int level = 0; level < __builtin_ctz(WIDTH); level++)
+    v += swap_lanes(v, 1 << level);
+  return v;
+}
+
+INLINE real lane_maximum(real v) {
+  UNROLL
+  for (int level = 0; level < __builtin_ctz(WIDTH); level++)
+    v = larger(swap_lanes(v, 1 << level), v);
+  return v;
+}
+
 INLINE bool all_of(truth t) {
 #if VECTOR_BYTES == 64
   return _mm512_movepi64_mask((native)t) == 0xff;
@@ -62,4 +81,17 @@ INLINE real load_strided(const char *x, ptrdiff_t stride, size_t count, ulpsum_t
   return t == ULPSUM_F64   ? (real)doubles
          : t == ULPSUM_F32 ? widen_floats((floats)narrowed)
                            : load(&halves, 0, t);
+}
+
+// The `count` <= WIDTH values before `end`, and -0 in the other lanes. Reads WIDTH values.
+INLINE real load_ending(const char *end, size_t count, ulpsum_type t) {
+  return pick(lane_numbers() >= (int64_t)(WIDTH - count), load(end - WIDTH * type_bytes(t), 0, t),
+              splat(-0.0));
+}
+
+// The last 1 to WIDTH of n > 0 values, so that whole vectors remain before them, and -0 in the other lanes.
+INLINE real load_last(const char *x, size_t n, ulpsum_type t) {
+  if (n >= WIDTH)
+    return load_ending(offset_by(x, n, t), (n - 1) % WIDTH + 1, t);
+  return load_partly(x, n, t);
 }

@@ -1,11 +1,27 @@
 // How the exact kernels get at their values: in place if they lie together, or else a bufferful at a time.
 #include "kernels/cpu/exact.h"
+#include "kernels/cpu/prefetch.h"
 
 enum { GATHERED = 2048, MIN_RUN = 512 };
 
-static void gather(void *to, const char *from, ptrdiff_t stride, size_t n, ulpsum_type type) {
-  WITH_TYPE(type, for (size_t i = 0; i < n; i++)
-                      store_bits(to, i, TYPE, load_bits(from + (ptrdiff_t)i * stride, 0, TYPE)));
+INLINE void gather(void *to, const char *from, ptrdiff_t stride, size_t n, ulpsum_type t) {
+  enum { AT_ONCE = 8, FETCH = STREAMS * CACHE_LINE };
+  const bool reads_every_line = n == GATHERED && stride > 0 && stride <= CACHE_LINE;
+  const char *fetched = from;
+  size_t i = 0;
+  for (; i + AT_ONCE <= n; i += AT_ONCE) {
+    for (; reads_every_line && fetched < from; fetched += FETCH)
+      prefetch(fetched, FETCH);
+    UNROLL
+    for (size_t k = 0; k < AT_ONCE; k++, from += stride)
+      store_bits(to, i + k, t, load_bits(from, 0, t));
+  }
+  for (; i < n; i++, from += stride)
+    store_bits(to, i, t, load_bits(from, 0, t));
+}
+
+void ulps_gather(void *to, const char *from, ptrdiff_t stride, size_t n, ulpsum_type type) {
+  WITH_TYPE(type, gather(to, from, stride, n, TYPE));
 }
 
 static void add_contiguous(tally *total, const operands *in, size_t begin, size_t end) {
@@ -24,7 +40,7 @@ static void add_strided(tally *total, const operands *in, size_t begin, size_t e
       ulps_kernels()->exact(total, x, n, in->type);
     } else {
       n = MIN(n, GATHERED - held);
-      gather((char *)buffer + held * bytes, x, inner.stride, n, in->type);
+      ulps_gather((char *)buffer + held * bytes, x, inner.stride, n, in->type);
       held += n;
     }
     begin += n;
@@ -36,18 +52,14 @@ static void add_strided(tally *total, const operands *in, size_t begin, size_t e
 }
 
 static void add_products(tally *total, const operands *in, size_t begin, size_t end) {
-  const ptrdiff_t bytes = (ptrdiff_t)type_bytes(in->type), strides[2] = {in->x_stride, in->y_stride};
+  const ptrdiff_t bytes = (ptrdiff_t)type_bytes(in->type);
   uint64_t buffers[2][GATHERED];
   for (size_t n; begin < end; begin += n) {
-    n = strides[0] == bytes && strides[1] == bytes ? end - begin : MIN(end - begin, GATHERED);
-    const char *factor[2] = {(const char *)in->x + (ptrdiff_t)begin * strides[0],
-                             (const char *)in->y + (ptrdiff_t)begin * strides[1]};
-    for (int f = 0; f < 2; f++)
-      if (strides[f] != bytes) {
-        gather(buffers[f], factor[f], strides[f], n, in->type);
-        factor[f] = (const char *)buffers[f];
-      }
-    ulps_kernels()->dot(total, factor[0], factor[1], n, in->type);
+    n = in->x_stride == bytes && in->y_stride == bytes ? end - begin : MIN(end - begin, GATHERED);
+    const char *x = (const char *)in->x + (ptrdiff_t)begin * in->x_stride;
+    const char *y = (const char *)in->y + (ptrdiff_t)begin * in->y_stride;
+    ulps_kernels()->dot(total, together(buffers[0], x, in->x_stride, n, in->type),
+                        together(buffers[1], y, in->y_stride, n, in->type), n, in->type);
   }
 }
 

@@ -5,15 +5,12 @@
 
 #include "algorithms/estimate.h"
 
-// Subtracting one from the bits gives a value just below, and turns zero into a NaN, which is ignored.
 INLINE estimate take_value(estimate e, real x, ulpsum_type t) {
-  const real size = absolute(x);
-  return (estimate){estimate_step(e.p, x, t), larger(size, e.largest),
-                    smaller((real)((words64)size - 1), e.smallest)};
+  return (estimate){estimate_step(e.p, x, t), larger(absolute(x), e.largest), smaller_size(x, e.smallest)};
 }
 
 INLINE estimate first_value(real x) {
-  return (estimate){{x, splat(0)}, absolute(x), smaller((real)((words64)absolute(x) - 1), splat(INFINITY))};
+  return (estimate){{x, splat(0)}, absolute(x), smaller_size(x, splat(INFINITY))};
 }
 
 // Results that lie `apart` bytes from each other, of which `count` exist, over n > 0 values each.
@@ -33,11 +30,11 @@ INLINE estimate estimate_across(panel p, bool together, ulpsum_type t) {
   return e;
 }
 
-// Lanes run along one result's n >= WIDTH contiguous values. The last load overlaps the one before it.
+// Lanes run along one result's n > 0 contiguous values.
 INLINE estimate estimate_row(const char *x, size_t n, bool far, ulpsum_type t) {
   enum { STEP = 2 * WIDTH };
-  const size_t spare = n % WIDTH ? WIDTH - n % WIDTH : 0, whole = n + spare - WIDTH;
-  estimate e = first_value(pick(lane_numbers() >= (int64_t)spare, load(x, n - WIDTH, t), splat(-0.0)));
+  const size_t whole = (n - 1) / WIDTH * WIDTH;
+  estimate e = first_value(load_last(x, n, t));
   size_t i = 0;
   for (; i + STEP <= whole; i += STEP) {
     if (far)

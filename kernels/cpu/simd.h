@@ -14,6 +14,9 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#define VECTOR_REGISTER(v) "+v"(v) // an operand of __asm__
+#else
+#define VECTOR_REGISTER(v) "+w"(v)
 #endif
 #if defined(__AVX512BW__)
 #define VECTOR_BYTES 64
@@ -116,6 +119,29 @@ INLINE const void *pad(void *padded, size_t length, const void *x, size_t n, ulp
   for (size_t i = 0; i < length; i++)
     store_bits(padded, i, t, sign_bit(t));
   return memcpy(padded, x, n * type_bytes(t));
+}
+
+// The first 0 < count < WIDTH values of x, and -0 in the other lanes. Nothing past them is read.
+INLINE real load_partly(const void *x, size_t count, ulpsum_type t) {
+  words64 padding = {0};
+  for (int bit = 0; bit < 64; bit += type_bits(t))
+    padding |= sign_bit(t) << bit;
+#if VECTOR_BYTES == 64
+  const words64 v = (words64)_mm512_mask_loadu_epi8((native)padding, (1ull << count * type_bytes(t)) - 1, x);
+  return load(&v, 0, t);
+#else
+#if VECTOR_BYTES == 32
+  if (t >= ULPSUM_F32) {
+    const words32 present =
+        (words32)((words32){0, 4, 8, 12, 16, 20, 24, 28} < (uint32_t)(count * type_bytes(t)));
+    const words64 v = (words64)_mm256_maskload_epi32(x, (native)present) | (padding & ~(words64)present);
+    return load(&v, 0, t);
+  }
+#endif
+  for (size_t l = 0; l < count; l++)
+    store_bits(&padding, l, t, load_bits(x, l, t));
+  return load(&padding, 0, t);
+#endif
 }
 
 // The leading 32 bits of every lane of both, in no useful order.

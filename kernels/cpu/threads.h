@@ -1,4 +1,4 @@
-// The library's one use of OpenMP.
+// The library's one parallel region.
 #pragma once
 
 #include <stddef.h>

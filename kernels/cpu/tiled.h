@@ -73,6 +73,10 @@ static void sum_chunks(void *context, int part, size_t begin, size_t end) {
 
 static scalar tiled_sum(const void *x, size_t n, ulpsum_type t, const ulpsum_options *plan, size_t rows,
                         tile_function *sum_tile, bool compensated) {
+  if (n <= rows * LANES) {
+    const partial p = sum_tile(x, n, t, false);
+    return PARTIAL_VALUE(p.sum[0], p.excess[0]);
+  }
   const int threads = ulps_threads_for(n * type_bytes(t), plan->threads);
   const size_t most_chunks = threads == 1 ? 1 : (size_t)MIN(threads * CHUNKS_PER_THREAD, MAX_CHUNKS);
   tiled_job job;

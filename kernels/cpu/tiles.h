@@ -15,7 +15,14 @@ typedef partial merge_function(partial, partial);
 
 INLINE partial empty_partial(void) { return make_partial(broadcast(-0.0f), broadcast(0)); }
 
-// Folds the second half of the lanes onto the first until one is left.
+// These fold the second half of the lanes onto the first until one is left.
+INLINE partial fold_vector(partial p, merge_function *merge) {
+  UNROLL
+  for (int level = 1; level <= __builtin_ctz(WIDTH); level++)
+    p = merge(p, make_partial(swap_lanes(p.sum, WIDTH >> level), swap_lanes(p.excess, WIDTH >> level)));
+  return p;
+}
+
 INLINE partial fold_lanes(partial lane[ROW_VECTORS], merge_function *merge) {
   UNROLL
   for (int level = 1; level <= __builtin_ctz(ROW_VECTORS); level++) {
@@ -23,17 +30,37 @@ INLINE partial fold_lanes(partial lane[ROW_VECTORS], merge_function *merge) {
     for (int v = 0; v < ROW_VECTORS >> level; v++)
       lane[v] = merge(lane[v], lane[v + (ROW_VECTORS >> level)]);
   }
-  partial p = lane[0];
-  UNROLL
-  for (int level = 1; level <= __builtin_ctz(WIDTH); level++)
-    p = merge(p, make_partial(swap_lanes(p.sum, WIDTH >> level), swap_lanes(p.excess, WIDTH >> level)));
-  return p;
+  return fold_vector(lane[0], merge);
+}
+
+// The vector of values from i on, where only n exist. The rest are -0.
+INLINE real load_padded(const void *x, size_t i, size_t n, ulpsum_type t) {
+  if (i + WIDTH <= n)
+    return load(x, i, t);
+  return i < n ? load_partly(offset_by(x, i, t), n - i, t) : broadcast(-0.0f);
+}
+
+// Folds 0 < n <= PAIRWISE_ROWS * LANES values in halves, each after one step. Halves that would be all
+// padding change nothing, and are skipped.
+INLINE partial fold_few(const void *x, size_t n, ulpsum_type t, step_function *step, merge_function *merge) {
+  partial folded[PAIRWISE_ROWS * ROW_VECTORS / 2];
+  size_t half = ((size_t)1 << ceil_log2(MAX(n, (size_t)2 * WIDTH))) / WIDTH / 2, v = 0;
+  do
+    folded[v] = merge(step(empty_partial(), load_padded(x, v * WIDTH, n, t)),
+                      step(empty_partial(), load_padded(x, (v + half) * WIDTH, n, t)));
+  while (++v < half);
+  while (half /= 2)
+    for (v = 0; v < half; v++)
+      folded[v] = merge(folded[v], folded[v + half]);
+  return fold_vector(folded[0], merge);
 }
 
 // Each lane takes its rows in turn. Narrow registers cannot hold a whole row of partials, but spilling
 // some is cheaper than walking the tile more than once.
 INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, bool far, step_function *step,
                             merge_function *merge) {
+  if (n <= LANES)
+    return fold_few(x, n, t, step, merge);
   const size_t rows = n / LANES;
   partial lane[ROW_VECTORS];
   UNROLL
@@ -47,20 +74,17 @@ INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, bool far, st
       lane[v] = step(lane[v], load(x, row * LANES + (size_t)v * WIDTH, t));
   }
   if (n % LANES) {
-    scalar padded[LANES];
-    pad(padded, LANES, offset_by(x, rows * LANES, t), n % LANES, t);
     UNROLL
     for (int v = 0; v < ROW_VECTORS; v++)
-      lane[v] = step(lane[v], load(padded, (size_t)v * WIDTH, t));
+      lane[v] = step(lane[v], load_padded(x, rows * LANES + (size_t)v * WIDTH, n, t));
   }
   return fold_lanes(lane, merge);
 }
 
 // The rows too are folded in halves.
 INLINE partial folded_tile(const void *x, size_t n, ulpsum_type t, bool far) {
-  scalar padded[PAIRWISE_ROWS * LANES];
-  if (n < LENGTH(padded))
-    x = pad(padded, LENGTH(padded), x, n, t);
+  if (n < (size_t)PAIRWISE_ROWS * LANES)
+    return fold_few(x, n, t, plain_step, plain_merge);
   const size_t share = (size_t)PAIRWISE_ROWS * WIDTH * type_bytes(t);
   partial lane[ROW_VECTORS];
   UNROLL
