@@ -1,4 +1,4 @@
-// The four number formats, as bits. Integer arithmetic only, so no floating-point mode matters.
+// The four number formats, as bits. But for narrowed(), no floating-point mode matters.
 #pragma once
 
 #include "algorithms/portable.h"
@@ -123,6 +123,11 @@ INLINE uint64_t convert_bits(uint64_t bits, ulpsum_type from, ulpsum_type to) {
 
 INLINE double round_to(double v, ulpsum_type t) {
   return bits_double(convert_bits(convert_bits(double_bits(v), ULPSUM_F64, t), t, ULPSUM_F64));
+}
+
+// The same, faster, in default floating-point modes.
+INLINE double narrowed(double v, ulpsum_type t) {
+  return t == ULPSUM_F64 ? v : t == ULPSUM_F32 ? (float)v : round_to(v, t);
 }
 
 INLINE double load_value(const void *x, size_t i, ulpsum_type t) {

@@ -1,5 +1,6 @@
 #include "analysis/advise.h"
 
+#include "analysis/clock.h"
 #include "analysis/facts.h"
 #include "analysis/timer.h"
 

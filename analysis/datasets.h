@@ -21,7 +21,7 @@ bool dataset_parse(const char *text, dataset *set);
 void dataset_name(dataset set, char name[DATASET_NAME_SIZE]);
 bool dataset_is_random(dataset set);
 
-// The largest exponent in `wide`. It leaves room for a sum of 2^36 values.
+// The largest exponent in `wide`. With random signs, it leaves room for a sum of 2^36 values.
 int widest_exponent(ulpsum_type type);
 
 // Writes values [begin, begin + count) of an array of n to `out`.

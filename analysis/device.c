@@ -4,15 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "algorithms/formats.h"
-
-double wall_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+#include "analysis/clock.h"
 
 // The rest of the first line of a kernel's file that starts with `key`, or "".
 static const char *kernel_fact(const char *path, const char *key, char *line, int size) {
@@ -51,18 +45,7 @@ static void *cpu_allocate(size_t bytes) {
   return memory;
 }
 
-static ulpsum_status cpu_run(device *cpu, const task *t) {
-  (void)cpu;
-  const ulpsum_array array = array_of(t);
-  switch (t->operation) {
-  case ADD: return ulpsum_add(t->result, t->x, t->n, t->type, &t->options);
-  case MEAN: return ulpsum_mean(t->x, t->n, t->type, &t->options, t->result);
-  case DOT: return ulpsum_dot(t->x, t->y, t->n, t->type, &t->options, t->result);
-  case SUM_AXES: return ulpsum_sum_axes(&array, t->axes, &t->options, t->result);
-  case MEAN_AXES: return ulpsum_mean_axes(&array, t->axes, &t->options, t->result);
-  default: return ulpsum_sum(t->x, t->n, t->type, &t->options, t->result);
-  }
-}
+static ulpsum_status cpu_run(device *cpu, const task *t) { return (void)cpu, run_on_cpu(t); }
 
 static ulpsum_status cpu_copy(device *cpu, void *to, const void *from, size_t bytes) {
   (void)cpu;
@@ -98,18 +81,6 @@ device *cpu_device(void) {
     snprintf(cpu.model, sizeof cpu.model, "%s (%s)", *model ? model : "CPU", ulpsum_instruction_set());
   }
   return &cpu;
-}
-
-ulpsum_array array_of(const task *t) {
-  return (ulpsum_array){t->x, t->type, t->layout.dims, t->layout.shape, t->layout.strides};
-}
-
-size_t result_bytes(const task *t) {
-  size_t count = 1;
-  for (int d = 0; d < t->layout.dims; d++)
-    count *= t->axes >> d & 1 ? 1 : t->layout.shape[d];
-  return t->operation == ADD ? sizeof(ulpsum_accumulator)
-                             : count * type_bytes(ulpsum_result_type(t->type, &t->options));
 }
 
 ulpsum_status run_from_host(device *on, const task *work) {

@@ -3,26 +3,7 @@
 
 #include <stdbool.h>
 
-#include "ulpsum_cuda.h"
-
-typedef enum { SUM, ADD, MEAN, DOT, SUM_AXES, MEAN_AXES } operation; // ADD's result is an accumulator
-
-// One call of the library. Its values and its result are in the memory of the device that runs it.
-typedef struct {
-  const void *x;
-  size_t n;
-  ulpsum_type type;
-  ulpsum_options options;
-  void *result;
-  operation operation;
-  const void *y;       // for DOT
-  ulpsum_array layout; // for the axis sums: of the n values at x, whatever its own data and type
-  uint64_t axes;
-} task;
-
-// The task's array, and the size of what it writes.
-ulpsum_array array_of(const task *t);
-size_t result_bytes(const task *t);
+#include "analysis/task.h"
 
 typedef struct device device;
 struct device {
@@ -49,8 +30,6 @@ device *cpu_device(void);
 
 // The process's one handle on the current GPU, or null with the reason in *why.
 device *gpu_device(const char **why);
-
-double wall_seconds(void);
 
 // Runs a task whose pointers are all in host memory, copying to and from the device as needed.
 ulpsum_status run_from_host(device *on, const task *work);

@@ -20,19 +20,7 @@ static size_t cache_bytes;
 static ulpsum_status checked(cudaError_t error) { return error ? ULPSUM_CUDA_FAILED : ULPSUM_OK; }
 
 static ulpsum_status gpu_run(device *gpu, const task *t) {
-  const ulpsum_array array = array_of(t);
-  switch (t->operation) {
-  case ADD: return ulpsum_cuda_add(t->result, t->x, t->n, t->type, gpu->workspace, gpu->stream);
-  case MEAN:
-    return ulpsum_cuda_mean(t->x, t->n, t->type, &t->options, t->result, gpu->workspace, gpu->stream);
-  case DOT:
-    return ulpsum_cuda_dot(t->x, t->y, t->n, t->type, &t->options, t->result, gpu->workspace, gpu->stream);
-  case SUM_AXES:
-    return ulpsum_cuda_sum_axes(&array, t->axes, &t->options, t->result, gpu->workspace, gpu->stream);
-  case MEAN_AXES:
-    return ulpsum_cuda_mean_axes(&array, t->axes, &t->options, t->result, gpu->workspace, gpu->stream);
-  default: return ulpsum_cuda_sum(t->x, t->n, t->type, &t->options, t->result, gpu->workspace, gpu->stream);
-  }
+  return queue_on_gpu(t, gpu->workspace, gpu->stream);
 }
 
 static size_t gpu_free_bytes(void) {

@@ -9,10 +9,6 @@
 #include "kernels/cpu/threads.h"
 
 // Rounding a double sum of two narrower values again gives what their own addition would.
-INLINE double narrowed(double v, ulpsum_type t) {
-  return t == ULPSUM_F64 ? v : t == ULPSUM_F32 ? (float)v : round_to(v, t);
-}
-
 // `float sum; sum += x` rounds once whatever x is, while 16-bit types convert x first.
 INLINE double run_loop(const table *values, ulpsum_type accumulator, bool backwards, size_t *stalled_at) {
   double sum = 0;

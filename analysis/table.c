@@ -1,53 +1,8 @@
 #include "analysis/table.h"
 
-#include <pthread.h>
-
-enum { MAX_POWER = 400 };
-static double powers[2 * MAX_POWER + 1];
-
-static void fill_powers(void) {
-  for (int e = -MAX_POWER; e <= MAX_POWER; e++)
-    powers[e + MAX_POWER] = pow(10, e);
-}
-
-double power_of_ten(int exponent) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, fill_powers);
-  return powers[MAX(MIN(exponent, MAX_POWER), -MAX_POWER) + MAX_POWER];
-}
-
-double half_digit(printing p) { return p.digits ? 0.5 * power_of_ten(p.last) : 0; }
-
-bool could_be(double v, printing p, ulpsum_type type) {
-  // The shortest form of a large value is padded with zeros that are not digits: 33554450.0 for 33554448.
-  double half = half_digit(p);
-  for (double unit = 10; p.integer && v != 0 && fmod(v, unit) == 0;
-       unit *= 10) // NOLINT(*-float-loop-*,*LoopCounter)
-    half = unit / 2;
-  return !isfinite(v) || fabs(round_to(v, type) - v) <= half + (p.digits ? fabs(v) * 0x1p-53 : 0);
-}
-
 double ulp_at(double v, ulpsum_type type) {
   const int top = v == 0 ? type_least(type) : isfinite(v) ? ilogb(v) : type_bias(type);
   return ldexp(1, MAX(top + 1 - type_precision(type), type_least(type)));
-}
-
-print_format find_print_format(const printing *printed, size_t n, size_t stride) {
-  print_format format = {0, INT16_MAX, false};
-  for (size_t i = 0; printed && i < n; i++) {
-    const printing p = printed[i * stride];
-    if (p.digits)
-      format = (print_format){MAX(format.digits, p.digits), MIN(format.last, p.last),
-                              format.has_fractions || !p.integer};
-  }
-  return format;
-}
-
-double printing_error(print_format format, double v) {
-  if (!format.digits || !isfinite(v))
-    return 0;
-  const int first = v == 0 ? -MAX_POWER : (int)floor(log10(fabs(v)));
-  return 0.5 * power_of_ten(MAX(first + 1 - format.digits, format.last));
 }
 
 int by_value(const void *a, const void *b) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/clock.h"
 #include "analysis/table.h"
 
 enum { MAX_SAMPLES = 15, MIN_SAMPLES = 3, MAX_GPU_BATCH = 200 };

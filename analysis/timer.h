@@ -7,7 +7,6 @@ typedef enum {
   BATCH,    // back to back, each call on the next part of the buffer
   COLD,     // one call, after emptying the GPU's L2 cache
   TRANSFER, // one call, from host memory to the GPU and back, by the wall clock
-  TIMINGS
 } timing;
 
 const char *timing_name(timing how);

@@ -80,7 +80,7 @@ static void line_up(const bench *b, field *f, device *on, int threads, unsigned 
       give_up("bug: %s on the %s gave %a for %zu %s values of %s", name, on->name, one->answer, b->n,
               ulpsum_type_name(b->type), b->data);
   }
-  options.method = ULPSUM_SEQUENTIAL;
+  options.method = ULPSUM_SEQUENTIAL; // whose bound holds for any order, and so for a peer
   const peer *p;
   for (size_t i = 0; (p = peer_at(i)); i++) {
     if (disqualified[i][b->type] || !peer_takes_part(b, f, p, what))
@@ -176,22 +176,28 @@ static void compare_bits(const bench *b, const field *first, const field *f) {
                 b->n, ulpsum_type_name(b->type), b->data);
 }
 
+size_t list_venues(const bench *b, venue venues[MAX_VENUES]) {
+  size_t count = 0;
+  if (b->s->use_cpu && b->s->threads > 1)
+    venues[count++] = (venue){cpu_device(), 1, true};
+  if (b->s->use_cpu)
+    venues[count++] = (venue){cpu_device(), b->s->threads, false};
+  if (b->gpu)
+    venues[count++] = (venue){b->gpu, 0, false};
+  return count;
+}
+
 void measure(bench *b, size_t n, unsigned what) {
   b->n = n;
   reference_sum(&b->truth, b->host, n, b->type);
   field first = {0}, f;
-  const struct {
-    device *on;
-    int threads;
-    unsigned what;
-  } heats[] = {{b->s->use_cpu && b->s->threads > 1 ? cpu_device() : NULL, 1, what & (TIMES | EXACT_ONLY)},
-               {b->s->use_cpu ? cpu_device() : NULL, b->s->threads, what},
-               {b->gpu, 0, what}};
-  for (size_t h = 0; h < LENGTH(heats); h++) {
-    const unsigned wanted = heats[h].what;
-    if (!heats[h].on || !(wanted & (ERRORS | TIMES | REPEATS)) || progress_interrupted())
+  venue venues[MAX_VENUES];
+  const size_t count = list_venues(b, venues);
+  for (const venue *v = venues; v < venues + count; v++) {
+    const unsigned wanted = v->only_timed ? what & (TIMES | EXACT_ONLY) : what;
+    if (!(wanted & (ERRORS | TIMES | REPEATS)) || progress_interrupted())
       continue;
-    line_up(b, &f, heats[h].on, heats[h].threads, wanted);
+    line_up(b, &f, v->on, v->threads, wanted);
     if (!first.count)
       first = f;
     compare_bits(b, &first, &f);
@@ -201,7 +207,7 @@ void measure(bench *b, size_t n, unsigned what) {
       record_repeats(b, &f);
     if (wanted & TIMES)
       record_times(b, &f, BATCH, wanted);
-    if (wanted & TIMES && !(wanted & EXACT_ONLY) && heats[h].on->is_gpu) {
+    if (wanted & TIMES && !(wanted & EXACT_ONLY) && v->on->is_gpu) {
       if (!b->s->full)
         drop_slow_calls(&f);
       record_times(b, &f, COLD, wanted);

@@ -27,6 +27,15 @@ enum {
   SPARE_GPU = 32,  // sequential takes seconds there, for the bits that the CPU has just given
 };
 
+// Where the contenders run: on one thread, on all, and on the GPU.
+typedef struct {
+  device *on;
+  int threads;
+  bool only_timed; // as the next has the same errors
+} venue;
+enum { MAX_VENUES = 3 };
+size_t list_venues(const bench *b, venue venues[MAX_VENUES]);
+
 // Checks every answer before it records anything about it.
 void measure(bench *b, size_t n, unsigned what);
 

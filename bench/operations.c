@@ -72,15 +72,11 @@ void measure_operations(bench *b, size_t n) {
   const double mean = reference_round(&b->truth, n, b->accumulator);
   reference_dot(&b->truth, b->host, offset_by(b->host, n / 2, b->type), n / 2, b->type);
   const double dot = reference_round(&b->truth, 1, b->accumulator);
-  const heat heats[] = {{.on = b->s->use_cpu && b->s->threads > 1 ? cpu_device() : NULL, .threads = 1},
-                        {.on = b->s->use_cpu ? cpu_device() : NULL, .threads = b->s->threads},
-                        {.on = b->gpu}};
-  for (size_t i = 0; i < LENGTH(heats); i++) {
-    heat h = heats[i];
-    h.b = b;
-    if (h.threads)
-      peers_use_threads(h.threads);
-    if (h.on)
-      run_heats(h, n, mean, dot);
+  venue venues[MAX_VENUES];
+  const size_t count = list_venues(b, venues);
+  for (const venue *v = venues; v < venues + count; v++) {
+    if (v->threads)
+      peers_use_threads(v->threads);
+    run_heats((heat){.b = b, .on = v->on, .threads = v->threads}, n, mean, dot);
   }
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "analysis/clock.h"
 #include "analysis/device.h"
 
 enum { SECONDS_BETWEEN_LOG_LINES = 15 };

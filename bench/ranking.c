@@ -4,6 +4,7 @@
 
 #include "algorithms/portable.h"
 #include "bench/results.h"
+#include "files/memory.h"
 
 static standing *standings;
 static size_t standing_count;
@@ -20,9 +21,7 @@ standing *find_standing(const char *device_name, const char *method, bool ours, 
   for (standing *one = standings; one < standings + standing_count; one++)
     if (same_race(one, &key) && !strcmp(one->method, method))
       return one;
-  standing *grown = realloc(standings, (standing_count + 1) * sizeof key);
-  if (!grown)
-    give_up("out of memory");
+  standing *grown = checked(realloc(standings, (standing_count + 1) * sizeof key));
   standings = grown;
   standings[standing_count] = key;
   return &standings[standing_count++];
@@ -84,9 +83,7 @@ void write_ranking(const settings *s, const device *gpu) {
              ulpsum_type_name(one->accumulator), one->n, one->worst_ulps, one->gb_per_s);
   char *text;
   size_t size;
-  FILE *out = open_memstream(&text, &size);
-  if (!out)
-    give_up("out of memory");
+  FILE *out = checked(open_memstream(&text, &size));
   print_table(out);
   fclose(out);
   record(README_MD,

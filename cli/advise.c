@@ -2,40 +2,6 @@
 #include "analysis/advise.h"
 #include "cli/output.h"
 
-static word duration(double seconds) {
-  word w;
-  const int unit = seconds < 1e-3 ? 2 : seconds < 1;
-  snprintf(w.text, sizeof w.text, "%.3g %s", seconds * pow(1000, unit),
-           (const char *[]){"s", "ms", "us"}[unit]);
-  return w;
-}
-
-static void report_advice(const advice *a, const table *values, double max_ulps, const char *no_gpu) {
-  const trial *best = &a->trials[a->best];
-  say(stdout, 0, "Use %s on the %s: it is the fastest within %g ulp%s on these %zu %s values%s.",
-      best->method, a->best < METHOD_COUNT ? "CPU" : "GPU", max_ulps, plural(max_ulps), values->n,
-      ulpsum_type_name(values->type), a->best_on_gpu < 0 ? "" : ", counting the copy to the GPU");
-  if (a->best_on_gpu >= 0)
-    say(stdout, 0, "If the values are on the GPU already, use %s there.", a->trials[a->best_on_gpu].method);
-  printf("\n  %-8s%-12s%-15s%-11s%-15s%s\n", "device", "method", "error in ulps", "time", "with the copy",
-         "same bits every time");
-  for (const trial *t = a->trials; t < a->trials + a->count; t++)
-    printf("  %-8s%-12s%-15s%-11s%-15s%s\n", t->device, t->method, roughly(t->ulps).text,
-           duration(t->seconds).text, t->copy_seconds > 0 ? duration(t->seconds + t->copy_seconds).text : "-",
-           t->reproducible ? "yes" : "no");
-  putchar('\n');
-  if (no_gpu)
-    say(stdout, 0, "The GPU was not tried: %s.", no_gpu);
-  const trial *exact = best - a->best % METHOD_COUNT;
-  if (best == exact)
-    say(stdout, 0, "It is also correctly rounded on any other data.");
-  else
-    say(stdout, 0,
-        "These errors are for this data. Only exact is correctly rounded on any; it takes %.2f times as long "
-        "here.",
-        exact->seconds / best->seconds);
-}
-
 static json_t *trial_json(const trial *t) {
   return json_pack("{ss ss ss so sf sf sb}", "device", t->device, "method", t->method, "hex",
                    hex_of(t->sum).text, "ulps", json_number(t->ulps), "seconds", t->seconds, "copy_seconds",
@@ -65,7 +31,7 @@ int run_advise(const arguments *args) {
   if (args->json)
     print_json(advice_json(&a, &values, max_ulps));
   else
-    report_advice(&a, &values, max_ulps, no_gpu);
+    report_advice(stdout, &a, &values, max_ulps, no_gpu);
   free_table(&values);
   return 0;
 }

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "cli/output.h"
+#include "files/memory.h"
 #include "files/number.h"
-#include "files/source.h"
 
 // A word is a number unless a file has that name.
 static table read_operand(const char *operand, read_request request) {

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cli/output.h"
+#include "files/memory.h"
 #include "files/number.h"
-#include "files/source.h"
 
 static claim parse_claim(const char *text) {
   const size_t length = strlen(text);

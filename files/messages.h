@@ -5,10 +5,3 @@
 __attribute__((noreturn, format(printf, 1, 2))) void give_up(const char *format, ...);
 
 __attribute__((format(printf, 1, 2))) void remark(const char *format, ...);
-
-// Returns what an allocation gave, or gives up if that is null.
-static inline void *checked(void *memory) {
-  if (!memory)
-    give_up("out of memory");
-  return memory;
-}

@@ -76,27 +76,30 @@ static void parse_shape(parser *p, npy_header *h) {
 }
 
 static npy_header parse_dict(parser *p) {
+  enum { DESCR = 1, ORDER = 2, SHAPE = 4 };
   npy_header h = {0};
   unsigned seen = 0;
   expect(p, "{");
   while (!accept(p, "}")) {
     const excerpt key = parse_string(p);
-    const unsigned which =
-        !strcmp(key.text, "descr") + 2 * !strcmp(key.text, "fortran_order") + 4 * !strcmp(key.text, "shape");
+    const unsigned which = !strcmp(key.text, "descr")           ? DESCR
+                           : !strcmp(key.text, "shape")         ? SHAPE
+                           : !strcmp(key.text, "fortran_order") ? ORDER
+                                                                : 0;
     if (!which || seen & which)
       damaged(p, "descr, fortran_order or shape, once each");
     seen |= which;
     expect(p, ":");
-    if (which == 1)
+    if (which == DESCR)
       parse_descr(p, &h);
-    else if (which == 4)
+    else if (which == SHAPE)
       parse_shape(p, &h);
     else if (!(h.fortran = accept(p, "True")))
       expect(p, "False");
     if (!accept(p, ",") && *p->at != '}')
       damaged(p, ", or }");
   }
-  if (seen != 7)
+  if (seen != (DESCR | ORDER | SHAPE))
     damaged(p, "descr, fortran_order and shape");
   if (accept(p, "") && *p->at)
     damaged(p, "only padding");

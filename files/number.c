@@ -101,30 +101,3 @@ bool is_number(const char *text, size_t length, char decimal) {
   uint64_t bits;
   return parse_number(text, length, decimal, ULPSUM_F64, &bits) != NOT_A_NUMBER;
 }
-
-printing printing_of(const char *text, size_t length) {
-  const char *p = text, *end = text + length;
-  while (p < end && !isalnum(*p) && *p != '.' && *p != ',')
-    p++;
-  int digits = 0, decimals = 0;
-  bool after_point = false, any = false;
-  for (; p < end && (isdigit(*p) || *p == '.' || *p == ','); p++) {
-    after_point |= !isdigit(*p);
-    any |= isdigit(*p) != 0;
-    digits += isdigit(*p) && (digits || *p != '0');
-    decimals += isdigit(*p) && after_point;
-  }
-  if (!any || (p < end && (tolower(*p) == 'x' || *p == '#')))
-    return (printing){0, 0, false};
-  const bool integer = p == end && (decimals == 0 || (decimals == 1 && p[-1] == '0'));
-  if (!digits && p < end) // 0.0e+00 is zero itself
-    return (printing){0, 0, false};
-  int exponent = 0, sign = 1;
-  for (; p < end; p++)
-    if (isdigit(*p))
-      exponent = MIN(10 * exponent + *p - '0', 9999);
-    else if (*p == '-' || (unsigned char)*p > 127)
-      sign = -1;
-  return (printing){(int16_t)(sign * exponent - MIN(decimals, 9999)), (uint8_t)MAX(MIN(digits, 255), 1),
-                    integer};
-}

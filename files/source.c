@@ -8,15 +8,7 @@
 #include <unistd.h>
 
 #include "algorithms/portable.h"
-#include "analysis/device.h"
-
-void *resize(void *memory, size_t count, size_t size) {
-  void *resized = reallocarray(memory, MAX(count, 1), size);
-  if (!resized)
-    give_up("out of memory: %.3g GB were needed. Only an exact sum or mean can do without holding the values",
-            1e-9 * (double)count * (double)size);
-  return resized;
-}
+#include "analysis/clock.h"
 
 void open_source(source *in, const char *path) {
   const bool standard = !strcmp(path, "-");

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "files/messages.h"
+#include "files/memory.h"
 
 enum { SOURCE_BYTES = 1 << 20 };
 
@@ -28,9 +28,6 @@ void refill(source *in);
 
 // Counts bytes that were read some other way, and shows progress on a terminal if the read is long.
 void count_progress(source *in, size_t bytes);
-
-// realloc, which gives up on failure.
-void *resize(void *memory, size_t count, size_t size);
 
 // Text from a file, cut short and with control characters replaced, so that a message can quote it.
 typedef struct {

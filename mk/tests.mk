@@ -45,7 +45,7 @@ sanitize:
 
 # Needs clang. The first byte of each input chooses the options.
 FUZZ_SECONDS = 60
-FUZZED := tests/fuzz_files.c $(filter-out files/messages.c,$(wildcard files/*.c)) analysis/table.c
+FUZZED := tests/fuzz_files.c $(filter-out files/messages.c,$(wildcard files/*.c)) analysis/printing.c
 $(BUILD)/fuzz/files: $(FUZZED) $(wildcard files/*.h) $(call objects,files/decimal.cpp) $(BUILD)/libulpsum.a
 	$(call SAY,clang) clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE \
 	  $(INCLUDES) -o $@ $(FUZZED) $(filter %.o %.a,$^) $(FILES_LIBS)

@@ -11,7 +11,7 @@ static void report_orders(FILE *out, const judgement *j) {
   for (size_t k = 0; k < MIN(j->order_count, ORDERS_SHOWN); k++)
     say(out, 4, "%s", j->orders[k]);
   if (j->order_count > ORDERS_SHOWN)
-    say(out, 4, "and %zu more (--json lists them)", j->order_count - ORDERS_SHOWN);
+    say(out, 4, "and %zu more", j->order_count - ORDERS_SHOWN);
 }
 
 static void report_proof(FILE *out, const explanation *e, const judgement *j) {

@@ -11,7 +11,6 @@ static jmp_buf refused;
 
 void give_up(const char *format, ...) { (void)format, longjmp(refused, 1); }
 void remark(const char *format, ...) { (void)format; }
-double wall_seconds(void) { return 0; }
 
 // Giving up ends a real run, so the readers free nothing then. Here that is made up for by recording
 // every block and freeing what is left.

@@ -8,7 +8,7 @@
 #include "bench/corners/inputs.h"
 #include "bench/peers.h"
 #include "bench/reference.h"
-#include "files/messages.h"
+#include "files/memory.h"
 
 static ulpsum_status add_and_round(device *cpu, const task *t) {
   (void)cpu;

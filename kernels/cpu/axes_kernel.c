@@ -60,13 +60,13 @@ static __attribute__((noinline)) void finish_lanes(const axes_job *job, strip s,
 INLINE void finish(const axes_job *job, strip s, size_t i, estimate e) {
   truth sure;
   const real result = certify(e, &job->proof, &sure);
-  const floats narrowed = __builtin_convertvector(result, floats);
+  const floats as_floats = __builtin_convertvector(result, floats);
   if (!all_of(sure) || i + WIDTH > s.count || job->r->kept.loop[0].step != 1 || job->plan.result < ULPSUM_F32)
     finish_lanes(job, s, i, result, sure);
   else if (job->plan.result == ULPSUM_F64)
     memcpy((double *)job->results + s.result + i, &result, sizeof result);
   else
-    memcpy((float *)job->results + s.result + i, &narrowed, sizeof narrowed);
+    memcpy((float *)job->results + s.result + i, &as_floats, sizeof as_floats);
 }
 
 // Merges a panel for each of the strip's results into `known`. If that is null, the panel is all there is.

@@ -71,15 +71,15 @@ INLINE real narrow(real v, ulpsum_type t) {
 // Lane l gets the value `stride` bytes after lane l - 1's. Past `count` lanes, the last repeats.
 INLINE real load_strided(const char *x, ptrdiff_t stride, size_t count, ulpsum_type t) {
   words64 doubles = {0};
-  float_words narrowed = {0};
+  float_words as_floats = {0};
   VECTOR_OF(uint16_t, 2 * WIDTH) halves = {0};
   UNROLL
   for (size_t l = 0; l < WIDTH; l++) {
     const uint64_t bits = load_bits(x + (ptrdiff_t)MIN(l, count - 1) * stride, 0, t);
-    doubles[l] = bits, narrowed[l] = (uint32_t)bits, halves[l] = (uint16_t)bits;
+    doubles[l] = bits, as_floats[l] = (uint32_t)bits, halves[l] = (uint16_t)bits;
   }
   return t == ULPSUM_F64   ? (real)doubles
-         : t == ULPSUM_F32 ? widen_floats((floats)narrowed)
+         : t == ULPSUM_F32 ? widen_floats((floats)as_floats)
                            : load(&halves, 0, t);
 }
 

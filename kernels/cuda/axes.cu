@@ -17,34 +17,42 @@ bool can_pack(const reduction &r, const walk &packed, size_t bytes) {
   return whole;
 }
 
+constexpr int MOST_WORKER_BITS = __builtin_ctz(AXES_THREADS);
+
+// Enough workers to coalesce or to fill the card, but no more than have a batch of loads each, or several
+// where they must merge through shared memory.
+template <ulpsum_type T, class S> int worker_bits(size_t slots, size_t loads, bool inside, size_t resident) {
+  const int busy = ceil_log2(ceil_div(loads, S::IN_FLIGHT * (inside ? 1 : AXES_BATCHES_PER_MERGE)));
+  const int coalescing = inside ? ceil_log2(MIN(loads / AXES_WORKER_LOADS + 1, WARP)) : 0;
+  const int filling = ceil_log2(ceil_div(AXES_WAVES * resident * AXES_THREADS, slots));
+  const int for_results = inside ? 0 : ceil_log2(MIN(slots, AXES_RUN_BYTES / (S::RESULTS * sizeof(Bits<T>))));
+  return MIN(MIN(MAX(coalescing, filling), busy), MOST_WORKER_BITS - for_results);
+}
+
+// How many blocks share each tile: one wave in all if it will be nearly full, and otherwise several.
+size_t tile_shares(size_t tiles, size_t tile, size_t batches, size_t resident) {
+  const size_t waves = tiles <= resident / AXES_MIN_SHARES ? 1 : AXES_WAVES;
+  const size_t wanted = MIN(waves * resident / tiles, batches / AXES_BATCHES_PER_MERGE);
+  return tiles > MAX_TICKETS ? 1 : MAX(MIN(wanted, MAX_ESTIMATES / (tiles * tile)), 1);
+}
+
 template <ulpsum_type T, Loads L, bool NESTED = false>
 ulpsum_status launch_estimates(const Call &call, const reduction &r, uint64_t divisor) {
   using S = Shape<T, L>;
   const size_t slots = r.kept.count / S::RESULTS, loads = r.summed.count / S::VALUES;
   const size_t resident = (size_t)call.workspace->multiprocessors * AXES_BLOCKS_PER_SM;
-  Tiling tiling = {0, stride_rank(r.summed.loop[0].stride) < stride_rank(r.kept.loop[0].stride), 0};
-  // Enough workers to coalesce or to fill the card, but no more than have a batch of loads each,
-  // or four where they must merge through shared memory.
-  const int most = ceil_log2(AXES_THREADS),
-            busy = ceil_log2(ceil_div(loads, S::IN_FLIGHT * (tiling.workers_inside ? 1 : 4)));
-  const int coalescing = tiling.workers_inside ? ceil_log2(MIN(loads / AXES_WORKER_LOADS + 1, WARP)) : 0;
-  const int filling = ceil_log2(ceil_div(4 * resident * AXES_THREADS, slots));
-  const int room = tiling.workers_inside
-                       ? most
-                       : most - ceil_log2(MIN(slots, AXES_RUN_BYTES / (S::RESULTS * sizeof(Bits<T>))));
-  tiling.worker_bits = MIN(MIN(MAX(coalescing, filling), busy), room);
-
-  const size_t tile = (size_t)(AXES_THREADS >> tiling.worker_bits) * S::RESULTS,
-               tiles = ceil_div(r.kept.count, tile);
-  const size_t batch = (size_t)S::IN_FLIGHT << tiling.worker_bits;
-  // One wave of blocks if tiles are so few that it will be nearly full, and otherwise several.
-  size_t shares = MIN((tiles <= resident / 8 ? 1 : 4) * resident / tiles, loads / (4 * batch));
-  shares = tiles > MAX_TICKETS ? 1 : MAX(MIN(shares, MAX_ESTIMATES / (tiles * tile)), 1);
-  tiling.share = ceil_div(ceil_div(loads, shares), batch) * batch;
+  const bool inside = stride_rank(r.summed.loop[0].stride) < stride_rank(r.kept.loop[0].stride);
+  const int bits = worker_bits<T, S>(slots, loads, inside, resident);
+  const size_t tile = (size_t)(AXES_THREADS >> bits) * S::RESULTS, tiles = ceil_div(r.kept.count, tile);
   if (tiles > INT32_MAX)
     return ULPSUM_TOO_LONG;
+  const size_t batch = (size_t)S::IN_FLIGHT << bits,
+               shares = tile_shares(tiles, tile, loads / batch, resident);
+  const Tiling tiling = {bits, inside, ceil_div(ceil_div(loads, shares), batch) * batch};
 
-  const size_t plain = S::IN_FLIGHT * S::VALUES, depth = plain + tiling.share / batch + shares + 2 * most;
+  // A value passes through its batch, its worker's batches, the shares, and two merges of workers.
+  const size_t plain = S::IN_FLIGHT * S::VALUES,
+               depth = plain + tiling.share / batch + shares + 2 * MOST_WORKER_BITS;
   const certifier proof = make_certifier(r.summed.count, plain, depth, T, divisor, call.plan.result);
   if constexpr (!NESTED)
     if (loads <= S::IN_FLIGHT && r.kept.dims == 1)

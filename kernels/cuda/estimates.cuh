@@ -17,9 +17,7 @@ INLINE real pick(truth t, real yes, real no) { return t ? yes : no; }
 INLINE bool all_of(truth t) { return t; }
 INLINE real absolute(real v) { return fabs(v); }
 INLINE real fused(real a, real b, real c) { return fma(a, b, c); }
-INLINE real narrow(real v, ulpsum_type t) {
-  return t == ULPSUM_F64 ? v : t == ULPSUM_F32 ? (float)v : round_to(v, t);
-}
+INLINE real narrow(real v, ulpsum_type t) { return narrowed(v, t); }
 #include "algorithms/estimate.h"
 
 // One load takes a single value, several of one result, or one each of several results.

@@ -67,9 +67,9 @@ ulpsum_status ulps_cuda_strided(const Call &call, const reduction &r, bool only_
                                 ulpsum_accumulator *total) {
   const size_t resident = resident_exact_blocks(call.workspace), results = r.kept.count;
   const size_t chunks = ceil_div(r.summed.count * type_bytes(r.type), EXACT_THREADS * EXACT_LOADS * 16);
-  const dim3 blocks(MIN(results, resident),
-                    results > MAX_SHARED_RESULTS ? 1 : MAX(MIN(chunks, resident / MIN(results, 8)), 1));
+  const size_t shares = results > MAX_SHARED_RESULTS ? 1 : MIN(chunks, resident / MIN(results, 8));
+  const dim3 blocks = shares > 1 ? dim3(results, shares) : dim3(MIN(results, resident));
   const Destination to = {r.summed.count, divisor, call.result, call.plan.result, total};
-  WITH_TYPE(r.type, return launch(call, strided_kernel<TYPE>, blocks.y > 1 ? dim3(results, blocks.y) : blocks,
-                                  EXACT_THREADS, r, only_doubted, call.workspace->scratch, to));
+  WITH_TYPE(r.type, return launch(call, strided_kernel<TYPE>, blocks, EXACT_THREADS, r, only_doubted,
+                                  call.workspace->scratch, to));
 }

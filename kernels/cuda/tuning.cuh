@@ -30,3 +30,8 @@ constexpr int AXES_BLOCKS_PER_SM = 4;
 constexpr int AXES_LOADS = 4;
 constexpr size_t AXES_WORKER_LOADS = 5;
 constexpr size_t AXES_RUN_BYTES = 256;
+// Batches of loads that repay a merge through memory; waves of blocks that fill the card; and the fewest
+// shares of each tile with which one wave does.
+constexpr size_t AXES_BATCHES_PER_MERGE = 4;
+constexpr size_t AXES_WAVES = 4;
+constexpr size_t AXES_MIN_SHARES = 8;

@@ -67,9 +67,10 @@ static PyObject *explanation_tuple(const explanation *e) {
 static bool read_claims(PyObject *list, claim *claims) {
   for (Py_ssize_t i = 0; i < PyList_Size(list); i++) {
     claim *c = &claims[i];
-    if (!PyArg_ParseTuple(PyList_GetItem(list, i), "diBh", &c->value, &c->type, &c->printed.digits,
-                          &c->printed.last))
+    const char *text;
+    if (!PyArg_ParseTuple(PyList_GetItem(list, i), "dis", &c->value, &c->type, &text))
       return false;
+    c->printed = printing_of(text, strlen(text));
     c->as_f32 = round_to(c->value, ULPSUM_F32);
   }
   return true;

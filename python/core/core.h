@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "algorithms/formats.h"
-#include "analysis/device.h"
+#include "analysis/task.h"
 
 // An array, from a buffer or from a tuple (address, type, shape, strides, unit, device, stream).
 typedef struct {
@@ -28,13 +28,9 @@ bool is_row_major(const operand *o);
 // The values, row-major and aligned, in host memory. *copy is what to free afterwards, perhaps null.
 bool host_values(const operand *o, const void **values, void **copy);
 
-bool succeeded(ulpsum_status status);
-
-// In gpu.c. If host_bytes is not 0, `result` is that much host memory; the work gets zeros
+// In gpu.c. If host_bytes is not 0, the task's result is that much host memory; the work gets zeros
 // on the device, which are then copied to it.
-typedef ulpsum_status gpu_work(void *context, void *result, ulpsum_workspace *workspace,
-                               ulpsum_stream stream);
-bool run_on_gpu(const operand *o, gpu_work *work, void *context, void *result, size_t host_bytes);
+bool run_on_gpu(const operand *o, task work, size_t host_bytes);
 bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes);
 
 typedef PyObject *core_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
@@ -42,4 +38,7 @@ core_function core_reduce, core_quick_sum, core_pack, core_unpack, core_merge, c
     core_import;
 core_function core_explain, core_diff;
 
+// In errors.c.
+bool fail(PyObject *kind, const char *message);
+bool succeeded(ulpsum_status status);
 bool has_arguments(Py_ssize_t given, Py_ssize_t wanted);

@@ -9,8 +9,8 @@ static bool no_cuda(void) {
   return false;
 }
 
-bool run_on_gpu(const operand *o, gpu_work *work, void *context, void *result, size_t host_bytes) {
-  return (void)o, (void)work, (void)context, (void)result, (void)host_bytes, no_cuda();
+bool run_on_gpu(const operand *o, task work, size_t host_bytes) {
+  return (void)o, (void)work, (void)host_bytes, no_cuda();
 }
 
 bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
@@ -32,7 +32,8 @@ typedef struct {
   ulpsum_workspace *workspace;
 } lease;
 
-static lease leases[64];
+enum { LEASES = 64 };
+static lease for_streams[LEASES], for_captures[LEASES];
 
 static bool cuda_succeeded(cudaError_t error) {
   if (error)
@@ -64,8 +65,9 @@ static bool find_workspace(const operand *o, ulpsum_workspace **workspace) {
   if (!cuda_succeeded(error))
     return false;
   key.capture = capturing ? key.capture + 1 : 0;
+  lease *leases = capturing ? for_captures : for_streams;
   size_t i = 0;
-  for (; i < LENGTH(leases) && leases[i].workspace && !key.workspace; i++)
+  for (; i < LEASES && leases[i].workspace && !key.workspace; i++)
     if (leases[i].gpu == key.gpu && leases[i].stream == key.stream && leases[i].capture == key.capture &&
         leases[i].thread == key.thread)
       key.workspace = leases[i].workspace;
@@ -76,9 +78,9 @@ static bool find_workspace(const operand *o, ulpsum_workspace **workspace) {
     cudaThreadExchangeStreamCaptureMode(&mode);
     if (!library_succeeded(status))
       return false;
-    if (i < LENGTH(leases))
+    if (i < LEASES)
       i++;
-    else if (!leases[i - 1].capture && !capturing)
+    else if (!capturing)
       ulpsum_cuda_destroy(leases[i - 1].workspace); // waits for the device
   }
   memmove(leases + 1, leases, (i - 1) * sizeof key);
@@ -99,28 +101,29 @@ bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
   return cuda_succeeded(error);
 }
 
-static bool run_here(const operand *o, gpu_work *work, void *context, void *result, size_t host_bytes) {
+static bool run_here(const operand *o, task work, size_t host_bytes) {
   ulpsum_workspace *workspace;
   if (!find_workspace(o, &workspace))
     return false;
   if (!host_bytes)
-    return library_succeeded(work(context, result, workspace, o->stream));
-  void *temporary;
+    return library_succeeded(queue_on_gpu(&work, workspace, o->stream));
+  void *result = work.result, *temporary;
   if (!cuda_succeeded(cudaMallocAsync(&temporary, host_bytes, o->stream)))
     return false;
+  work.result = temporary;
   const bool done = cuda_succeeded(cudaMemsetAsync(temporary, 0, host_bytes, o->stream)) &&
-                    library_succeeded(work(context, temporary, workspace, o->stream)) &&
+                    library_succeeded(queue_on_gpu(&work, workspace, o->stream)) &&
                     copy_from_gpu(o, result, temporary, host_bytes);
   cudaFreeAsync(temporary, o->stream);
   return done;
 }
 
-bool run_on_gpu(const operand *o, gpu_work *work, void *context, void *result, size_t host_bytes) {
+bool run_on_gpu(const operand *o, task work, size_t host_bytes) {
   int previous;
   if (!cuda_succeeded(cudaGetDevice(&previous)) ||
       (previous != o->gpu && !cuda_succeeded(cudaSetDevice(o->gpu))))
     return false;
-  const bool done = run_here(o, work, context, result, host_bytes);
+  const bool done = run_here(o, work, host_bytes);
   if (previous != o->gpu)
     cudaSetDevice(previous);
   return done;

@@ -1,22 +1,6 @@
 // Reading arrays out of Python objects.
 #include "python/core/core.h"
 
-static bool fail(PyObject *kind, const char *message) {
-  PyErr_SetString(kind, message);
-  return false;
-}
-
-bool has_arguments(Py_ssize_t given, Py_ssize_t wanted) {
-  return given == wanted || fail(PyExc_TypeError, "wrong number of arguments");
-}
-
-bool succeeded(ulpsum_status status) {
-  PyObject *kind = status == ULPSUM_NO_MEMORY                                   ? PyExc_MemoryError
-                   : status == ULPSUM_NO_DEVICE || status == ULPSUM_CUDA_FAILED ? PyExc_RuntimeError
-                                                                                : PyExc_ValueError;
-  return !status || fail(kind, ulpsum_status_message(status));
-}
-
 static bool has_few_dims(Py_ssize_t dims) {
   return (dims >= 0 && dims <= ULPSUM_MAX_DIMS) ||
          fail(PyExc_ValueError, "an array may have at most 32 dimensions");
@@ -131,62 +115,4 @@ bool host_values(const operand *o, const void **values, void **copy) {
     gather(o, mirror + before, *copy);
   free(mirror);
   return copied;
-}
-
-// Anything but a float must convert without rounding, or the sum would not be of what was given.
-static bool to_double(PyObject *item, Py_ssize_t index, double *value) {
-  *value = PyFloat_AsDouble(item);
-  if (*value == -1 && PyErr_Occurred())
-    return false;
-  if (PyFloat_CheckExact(item))
-    return true;
-  // NumPy would compare its integers as floats. Float scalars may offer __index__ too, and then fail.
-  PyObject *whole = PyIndex_Check(item) ? PyNumber_Index(item) : NULL;
-  PyErr_Clear();
-  PyObject *number = PyFloat_FromDouble(*value);
-  PyObject *verdict = number ? PyObject_RichCompare(whole ? whole : item, isnan(*value) ? item : number,
-                                                    isnan(*value) ? Py_NE : Py_EQ)
-                             : NULL;
-  const int same = verdict ? PyObject_IsTrue(verdict) : -1;
-  Py_XDECREF(whole), Py_XDECREF(number), Py_XDECREF(verdict);
-  if (!same)
-    PyErr_Format(PyExc_ValueError, "item %zd, %.60R, is not exactly a float: round it with float() first",
-                 index, item);
-  return same > 0;
-}
-
-PyObject *core_pack(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
-  (void)module;
-  const Py_ssize_t n = has_arguments(count, 1) ? PyList_Size(arguments[0]) : -1;
-  PyObject *packed = n < 0 ? NULL : PyBytes_FromStringAndSize(NULL, n * (Py_ssize_t)sizeof(double));
-  char *values = packed ? PyBytes_AsString(packed) : NULL;
-  for (Py_ssize_t i = 0; values && i < n; i++) {
-    PyObject *item = Py_XNewRef(PyList_GetItem(arguments[0], i));
-    double value;
-    const bool converted = item && to_double(item, i, &value);
-    Py_XDECREF(item);
-    if (!converted) {
-      Py_DECREF(packed);
-      return NULL;
-    }
-    store_bits(values, (size_t)i, ULPSUM_F64, double_bits(value));
-  }
-  return packed;
-}
-
-// Hardware would flush subnormals if the caller has asked for that.
-PyObject *core_unpack(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
-  (void)module;
-  if (!has_arguments(count, 2) ||
-      !(PyByteArray_Check(arguments[0]) || fail(PyExc_TypeError, "expected a bytearray")))
-    return NULL;
-  const ulpsum_type type = (ulpsum_type)PyLong_AsLong(arguments[1]);
-  const Py_ssize_t n = PyByteArray_Size(arguments[0]) / (Py_ssize_t)type_bytes(type);
-  PyObject *list = PyList_New(n);
-  for (Py_ssize_t i = 0; list && i < n; i++) {
-    PyObject *value = PyFloat_FromDouble(load_value(PyByteArray_AsString(arguments[0]), (size_t)i, type));
-    if (!value || PyList_SetItem(list, i, value))
-      Py_CLEAR(list);
-  }
-  return list;
 }

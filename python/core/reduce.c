@@ -9,53 +9,29 @@ typedef struct {
   operand x, y;
   uint64_t axes;
   ulpsum_options options;
-  const void *row_major; // x's values, for SUM
 } job;
 
-static ulpsum_status work_on_cpu(const job *j, void *result) {
-  const ulpsum_array *x = &j->x.array;
-  switch (j->operation) {
-  case SUM: return ulpsum_sum(j->row_major, j->x.n, x->type, &j->options, result);
-  case ADD: return ulpsum_add_array(result, x, NULL);
-  case DOT:
-    return ulpsum_dot_strided(x->data, j->x.strides[0], j->y.array.data, j->y.strides[0], j->x.n, x->type,
-                              &j->options, result);
-  case SUM_AXES: return ulpsum_sum_axes(x, j->axes, &j->options, result);
-  default: return ulpsum_mean_axes(x, j->axes, &j->options, result);
-  }
-}
-
-#ifdef ULPSUM_CUDA
-static ulpsum_status work_on_gpu(void *context, void *result, ulpsum_workspace *w, ulpsum_stream s) {
-  const job *j = context;
-  const ulpsum_array *x = &j->x.array;
-  switch (j->operation) {
-  case SUM: return ulpsum_cuda_sum(x->data, j->x.n, x->type, &j->options, result, w, s);
-  case ADD: return ulpsum_cuda_add_array(result, x, w, s);
-  case DOT:
-    return ulpsum_cuda_dot_strided(x->data, j->x.strides[0], j->y.array.data, j->y.strides[0], j->x.n,
-                                   x->type, &j->options, result, w, s);
-  case SUM_AXES: return ulpsum_cuda_sum_axes(x, j->axes, &j->options, result, w, s);
-  default: return ulpsum_cuda_mean_axes(x, j->axes, &j->options, result, w, s);
-  }
-}
-#else
-#define work_on_gpu NULL
-#endif
-
-static bool run_job(job *j, void *result, size_t host_bytes) {
-  if (j->x.gpu >= 0 && j->operation == SUM && !is_row_major(&j->x)) {
-    PyErr_SetString(PyExc_ValueError, "on a GPU this method needs a contiguous array");
-    return false;
-  }
-  if (j->x.gpu >= 0)
-    return run_on_gpu(&j->x, work_on_gpu, j, result, host_bytes);
+static bool run_job(const job *j, void *result, size_t host_bytes) {
+  const operand *x = &j->x;
+  const bool is_dot = j->operation == DOT, needs_copy = j->operation == SUM && !is_row_major(x);
+  task work = {.x = x->array.data,
+               .n = x->n,
+               .type = x->array.type,
+               .options = j->options,
+               .result = result,
+               .operation = j->operation,
+               .y = is_dot ? j->y.array.data : NULL,
+               .layout = x->array,
+               .y_stride = is_dot ? j->y.strides[0] : 0,
+               .axes = j->axes};
+  if (x->gpu >= 0)
+    return needs_copy ? fail(PyExc_ValueError, "on a GPU this method needs a contiguous array")
+                      : run_on_gpu(x, work, host_bytes);
   void *copy = NULL;
-  j->row_major = j->x.array.data;
-  if (j->operation == SUM && !is_row_major(&j->x) && !host_values(&j->x, &j->row_major, &copy))
+  if (needs_copy && !host_values(x, &work.x, &copy))
     return false;
-  PyThreadState *state = j->x.n > FEW_VALUES ? PyEval_SaveThread() : NULL;
-  const ulpsum_status status = work_on_cpu(j, result);
+  PyThreadState *state = x->n > FEW_VALUES ? PyEval_SaveThread() : NULL;
+  const ulpsum_status status = run_on_cpu(&work);
   if (state)
     PyEval_RestoreThread(state);
   free(copy);

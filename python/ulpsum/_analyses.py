@@ -1,8 +1,9 @@
 """explain and diff, on arrays in memory. Printing a result gives the command's report."""
 
+import math
 import struct
 from dataclasses import dataclass, field
-from decimal import Decimal
+from numbers import Integral
 from typing import Any
 
 from . import _core
@@ -45,27 +46,23 @@ class Comparison:
         return self.report
 
 
-def _printed(text: str) -> tuple[float, int, int, int]:
-    if "x" in text.lower():
-        return float.fromhex(text), 0, 0, 0
-    value = float(text)
-    _, digits, last = Decimal(text).as_tuple()
-    return (
-        (value, 0, min(len(digits), 255), max(min(last, 9999), -9999))
-        if isinstance(last, int)
-        else (value, 0, 0, 0)
-    )
+def _printed(text: str) -> tuple[float, int, str]:
+    text = text.strip().replace("_", "").lower()
+    value = float.fromhex(text) if "x" in text else float(text.replace("d", "e"))
+    if math.isinf(value) and "inf" not in text:
+        raise ValueError(f"the result {text!r} is too large for float64")
+    return value, 0, text
 
 
-def _claim(result: Any, values_type: int) -> tuple[float, int, int, int]:
+def _claim(result: Any, values_type: int) -> tuple[float, int, str]:
     """A library's scalar has a type. A Python float has lost it, and may have been copied from print."""
     if isinstance(result, str):
         return _printed(result)
     value = float(result)
-    if hasattr(result, "dtype"):
-        return value, library_of(result).view(result)[1], 0, 0
+    if hasattr(result, "dtype") and not isinstance(result, Integral):
+        return value, library_of(result).view(result)[1], ""
     fits_f32 = not abs(value) < 3e38 or struct.unpack("f", struct.pack("f", value))[0] == value
-    return (value, 0, 0, 0) if values_type == _core.F64 or fits_f32 else _printed(repr(value))
+    return (value, 0, "") if values_type == _core.F64 or fits_f32 else _printed(repr(value))
 
 
 def explain(x: Any, *results: Any) -> Explanation:

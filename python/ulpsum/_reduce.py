@@ -29,10 +29,14 @@ def _reduced(shape: Shape, axis: int | Shape | None, keepdims: bool) -> tuple[in
     return axes, tuple(kept)
 
 
+def _result_type(dtype: Any, values_type: int) -> int:
+    return CODES[dtype] if dtype is not None else F64 if values_type == F64 else F32
+
+
 def _reduce(operation: int, x: Any, axis: Axis, dtype: Any, keepdims: bool, method: int) -> Any:
     library = LIBRARIES.get(type(x)) or library_of(x)
     view = library.view(library.contiguous(x) if method else x)
-    code = CODES[dtype] if dtype is not None else F64 if view[1] == F64 else F32
+    code = _result_type(dtype, view[1])
     if axis is None and not keepdims:
         return library.compute(operation, view, None, ALL_AXES, method, (), code)
     if axis is not None and type(axis) is not int:
@@ -81,5 +85,5 @@ def dot(x: Any, y: Any, dtype: Any = None) -> Any:
         raise TypeError(f"dot takes vectors of one type, not {NAMES[a[1]]} and {NAMES[b[1]]}")
     if _gpu_and_stream(a[0]) != _gpu_and_stream(b[0]):
         raise ValueError("dot takes vectors on one device and, on a GPU, on one stream")
-    code = CODES[dtype] if dtype is not None else F64 if a[1] == F64 else F32
+    code = _result_type(dtype, a[1])
     return library.compute(DOT, a, b[0], 0, 0, (), code)
