@@ -31,8 +31,11 @@ static size_t kernel_number(const char *path, const char *key) {
 // Linux grants more than it has and kills the process later, so ask first. A container has its own limit.
 static size_t cpu_free_bytes(void) {
   const size_t machine = kernel_number("/proc/meminfo", "MemAvailable") * 1024;
+  char line[256];
+  const size_t used =
+      strtoull(kernel_fact("/sys/fs/cgroup/memory.stat", "anon ", line, sizeof line), NULL, 10);
   const size_t container = kernel_number("/sys/fs/cgroup/memory.max", "");
-  return MIN(machine, container);
+  return MIN(machine, container - MIN(used, container));
 }
 
 static void *cpu_allocate(size_t bytes) {

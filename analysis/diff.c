@@ -24,6 +24,9 @@ bool same_shape(const table *a, const table *b) {
 // A value this large that both sides share probably marks a gap in the data, and sets no scale.
 #define FILL_VALUE 1e19
 
+// An excess at which the report is confident of a bug.
+#define FAR_BEYOND_ROUNDING 1000
+
 // One side of one column.
 typedef struct {
   const table *t;
@@ -39,8 +42,8 @@ typedef struct {
 static double value_at(const side *s, size_t row) { return table_value(s->t, s->first + row * s->stride); }
 
 static side survey(const table *t, const table *other, size_t column, size_t columns) {
-  side s = {
-      t, column, columns, t->n / columns, .integers = true, .could_be = {false, true, true, true, true}};
+  side s = {.t = t, .first = column, .stride = columns, .rows = t->n / columns, .integers = true};
+  memset(s.could_be, true, sizeof s.could_be);
   s.format = find_print_format(t->printed ? t->printed + column : NULL, s.rows, columns);
   for (size_t row = 0; row < s.rows; row++) {
     const double v = value_at(&s, row);
@@ -64,21 +67,28 @@ static side survey(const table *t, const table *other, size_t column, size_t col
   return s;
 }
 
-// The narrowest type that the side shows signs of. Integers and short values, which fit any, show none.
+// Over 16 bits and no more than 24, or else the 7 digits or more that f32 is printed with. One or two
+// longer values could fit by chance.
+static bool looks_like_f32(const side *s) {
+  if (s->bits <= type_precision(ULPSUM_F32))
+    return s->bits > 16 && (!s->integers || s->largest > 0x1p24);
+  return !s->integers && s->format.digits >= 7 && (s->format.digits <= 9 || s->rows > 2);
+}
+
 // Cancellation leaves few bits too, but its last place is fixed, while a 16-bit type's moves with the size.
+static bool looks_like_16_bits(const side *s, ulpsum_type t) {
+  if (s->integers || s->rows < 16 || s->bits < type_precision(t))
+    return false;
+  return s->bits == type_precision(t) ? s->highest_full > s->lowest_full : s->format.digits > 6;
+}
+
+// The narrowest type that the side shows signs of. Integers and short values, which fit any, show none.
 static ulpsum_type carried_type(const side *s) {
   const ulpsum_type types[] = {ULPSUM_BF16, ULPSUM_F16, ULPSUM_F32};
-  for (size_t i = 0; i < LENGTH(types) && (!s->integers || s->largest > 0x1p24); i++) {
-    const ulpsum_type t = types[i];
-    if (t >= s->t->type || !s->could_be[t] || (s->integers && (t != ULPSUM_F32 || s->bits > 24)))
-      continue;
-    const bool exactly = s->bits <= type_precision(t);
-    if (t == ULPSUM_F32
-            ? (exactly ? s->bits > 16 : s->format.digits >= 7 && (s->format.digits <= 9 || s->rows > 2))
-            : s->rows >= 16 && s->bits >= type_precision(t) &&
-                  (exactly ? s->highest_full > s->lowest_full : s->format.digits > 6))
-      return t;
-  }
+  for (const ulpsum_type *t = types; t < types + LENGTH(types); t++)
+    if (*t < s->t->type && s->could_be[*t] &&
+        (*t == ULPSUM_F32 ? looks_like_f32(s) : looks_like_16_bits(s, *t)))
+      return *t;
   return s->t->type;
 }
 
@@ -93,9 +103,13 @@ typedef struct {
   double scale;
 } rules;
 
+// Fewer digits than 1.23, 0.0012 or 123456 have would excuse almost any gap.
+static bool is_fine_enough(print_format f) {
+  return f.has_fractions ? f.digits >= 3 || (f.digits == 2 && f.last <= -3) : f.digits >= 6;
+}
+
 static bool is_coarser(print_format a, print_format b) {
-  return (a.has_fractions ? a.digits >= 3 || (a.digits == 2 && a.last <= -3) : a.digits >= 6) &&
-         (!b.digits || a.digits < b.digits || (a.digits == b.digits && a.last > b.last));
+  return is_fine_enough(a) && (!b.digits || a.digits < b.digits || (a.digits == b.digits && a.last > b.last));
 }
 
 static rules make_rules(const table *a, const table *b, size_t column, size_t columns) {
@@ -107,9 +121,9 @@ static rules make_rules(const table *a, const table *b, size_t column, size_t co
   r.printed_short = r.short_side || is_coarser(s[0].format, s[1].format);
   const ulpsum_type carried[2] = {carried_type(&s[0]), carried_type(&s[1])};
   r.narrow_side = type_precision(carried[1]) < type_precision(carried[0]);
-  r.narrower = carried[0] != carried[1] &&
-               !(s[!r.narrow_side].t->type_is_guess && s[!r.narrow_side].could_be[carried[r.narrow_side]]);
   r.finding.carried = carried[r.narrow_side];
+  const side *wide = &s[!r.narrow_side];
+  r.narrower = carried[0] != carried[1] && !(wide->t->type_is_guess && wide->could_be[r.finding.carried]);
   // Six digits on both sides, as C and C++ print by default, may well be f32's.
   if (r.finding.carried == ULPSUM_F64 && s[0].format.digits == 6 && s[1].format.digits == 6 && !s[0].integers)
     r.finding.carried = ULPSUM_F32;
@@ -127,9 +141,9 @@ static unsigned allowed_by(const rules *r, double a, double b, double *excess) {
   *excess = isfinite(gap) ? gap / (fmax(sqrt(eps) * size, near_zero) + by_printing) : INFINITY;
   if (!isfinite(gap))
     return 0;
-  const bool counts = s[0].integers && s[1].integers && r->finding.carried == ULPSUM_F64 && size < 0x1p50;
+  const bool counts = s[0].integers && s[1].integers && r->finding.carried == ULPSUM_F64 && size < 0x1p53;
   if (counts && !r->printed_short) // integers this small are exact, so nothing was rounded
-    *excess = fmax(*excess, 1000);
+    *excess = fmax(*excess, FAR_BEYOND_ROUNDING);
   const double one_ulp = ulp_at(size, MIN(s[0].t->type, s[1].t->type));
   return (unsigned)(s[0].integers && s[1].integers && gap == 1 && one_ulp < 0.25) << TRUNCATION |
          (unsigned)(r->printed_short && gap <= by_printing + one_ulp) << PRINTING |

@@ -79,12 +79,11 @@ static void visit_order(void *context, const order_result *order) {
   if (order->accumulator == e->type && isfinite(order->sum))
     e->worst_error = fmax(e->worst_error, fabs(error_of(&e->facts, order->sum)));
   for (judgement *j = e->results; j < e->results + e->result_count; j++) {
-    bool matched = is_same(order->sum, j->value) && note_match(q, j, order->sum, order->name, "");
-    const double stored = round_to(order->sum, input);
-    if (!matched && order->accumulator > input && !is_same(stored, order->sum) && is_same(stored, j->value))
-      matched = note_match(q, j, stored, order->name, ", then narrowed to the input's type");
-    if (!matched)
-      matched = note_match(q, j, order->sum, order->name, "");
+    const double stored = order->accumulator > input ? round_to(order->sum, input) : order->sum;
+    const bool when_narrowed = is_same(stored, j->value) && !is_same(order->sum, j->value);
+    const bool matched = when_narrowed
+                             ? note_match(q, j, stored, order->name, ", then narrowed to the input's type")
+                             : note_match(q, j, order->sum, order->name, "");
     j->usual_order |= matched && order->accumulator >= MIN(input, ULPSUM_F32);
     if (matched && order->kind != OTHER_ORDER && !j->stalled_type)
       note_stall(q, j, order);
@@ -144,41 +143,58 @@ static double usual_error(const explanation *e, const judgement *j) {
   return 4 * fmax(fmax(e->worst_error, tree), ulp_at(f->sum, j->type)) + f->likely_lost;
 }
 
-static void judge(inquiry *q, judgement *j) {
-  const explanation *e = q->e;
-  const sum_facts *f = &e->facts;
-  const bool strictly_reproduced = j->order_count && !j->as_printed;
-  if (j->verdict != CORRECT && !strictly_reproduced) {
-    const bool narrowed = j->value == rounded_sum(f, ULPSUM_F32) && isnormal(j->value);
-    if (narrowed || prints_alike(j, rounded_sum(f, j->type)) || prints_alike(j, rounded_sum(f, f->type)) ||
-        prints_alike(j, f->sum)) {
-      forget_orders(j);
-      j->verdict = CORRECT, j->as_printed = !narrowed, j->type = narrowed ? ULPSUM_F32 : j->type;
-    }
-    for (ulpsum_type t = ULPSUM_F16; t <= ULPSUM_BF16; t++)
-      if (j->value == rounded_sum(f, t) && isnormal(j->value))
-        note_match(q, j, j->value, "the true sum rounded to ", ulpsum_type_name(t));
+// A result that no order gives to the bit may still be the true sum, narrowed or printed short.
+static void allow_for_output(const sum_facts *f, judgement *j) {
+  const bool as_f32 = j->value == rounded_sum(f, ULPSUM_F32) && isnormal(j->value);
+  if (as_f32 || prints_alike(j, rounded_sum(f, j->type)) || prints_alike(j, rounded_sum(f, f->type)) ||
+      prints_alike(j, f->sum)) {
+    forget_orders(j);
+    j->verdict = CORRECT, j->as_printed = !as_f32, j->type = as_f32 ? ULPSUM_F32 : j->type;
   }
-  if (f->type < ULPSUM_F32 && !j->usual_order && j->verdict != CORRECT &&
-      round_to(j->value, f->type) == j->value)
-    j->type = f->type;
-  j->ulps = fabs(ulps_of(f, j->value, j->type));
-  j->overflowed = !isfinite(j->value) && !f->has_nan && !f->has_infinity && !f->has_minus_infinity;
-  if (j->verdict == CORRECT)
-    return;
-  const double error = fabs(error_of(f, j->value));
-  const double usual = usual_error(e, j);
-  j->verdict = j->order_count                                          ? REPRODUCED
-               : !is_possible(f, e->arithmetic, lowest(j), highest(j)) ? IMPOSSIBLE
-               : error <= usual + match_margin(j)                      ? PLAUSIBLE
-                                                                       : SUSPICIOUS;
+}
+
+static void look_for_slip(const inquiry *q, judgement *j) {
+  const explanation *e = q->e;
+  const double by_rounding = every_order_is_exact(&e->facts, e->type) ? 0 : usual_error(e, j) / 2;
+  const double by_printing = j->given.printed.integer ? 0 : print_margin(j);
+  j->slip = find_slip(q->values, error_of(&e->facts, j->value), by_rounding + by_printing, &j->slipped);
+}
+
+// Few bits match by chance. So for wider input, this counts only if no slip fits as well.
+static void allow_for_16_bit_output(inquiry *q, judgement *j) {
+  const sum_facts *f = &q->e->facts;
+  for (ulpsum_type t = ULPSUM_F16; t <= ULPSUM_BF16 && (!j->slip || f->type < ULPSUM_F32); t++)
+    if (j->value == rounded_sum(f, t) && isnormal(j->value))
+      note_match(q, j, j->value, "the true sum rounded to ", ulpsum_type_name(t));
+}
+
+static void grade(const explanation *e, judgement *j) {
+  const double error = fabs(error_of(&e->facts, j->value)), usual = usual_error(e, j);
+  j->verdict = j->order_count                                                  ? REPRODUCED
+               : !is_possible(&e->facts, e->arithmetic, lowest(j), highest(j)) ? IMPOSSIBLE
+               : error <= usual + match_margin(j)                              ? PLAUSIBLE
+                                                                               : SUSPICIOUS;
   j->as_printed |= j->verdict == PLAUSIBLE && error > usual;
   j->overflowed &= j->verdict != IMPOSSIBLE;
-  if (j->verdict != PLAUSIBLE && !j->usual_order && !j->stalled_type) // a 16-bit loop can match by chance
-    j->slip = find_slip(q->values, error_of(f, j->value),
-                        (every_order_is_exact(f, e->type) ? 0 : usual / 2) +
-                            (j->given.printed.integer ? 0 : print_margin(j)),
-                        &j->slipped);
+  j->slip = j->verdict == PLAUSIBLE ? NO_SLIP : j->slip;
+}
+
+static void judge(inquiry *q, judgement *j) {
+  const sum_facts *f = &q->e->facts;
+  const bool matched_to_the_bit = j->order_count && !j->as_printed;
+  if (j->verdict != CORRECT && !matched_to_the_bit)
+    allow_for_output(f, j);
+  const bool in_doubt = j->verdict != CORRECT && !j->usual_order;
+  if (in_doubt && f->type < ULPSUM_F32 && round_to(j->value, f->type) == j->value)
+    j->type = f->type;
+  if (in_doubt && (!j->stalled_type || f->type >= ULPSUM_F32))
+    look_for_slip(q, j);
+  if (j->verdict != CORRECT && !matched_to_the_bit)
+    allow_for_16_bit_output(q, j);
+  j->ulps = fabs(ulps_of(f, j->value, j->type));
+  j->overflowed = !isfinite(j->value) && !f->has_nan && !f->has_infinity && !f->has_minus_infinity;
+  if (j->verdict != CORRECT)
+    grade(q->e, j);
 }
 
 static ulpsum_status explain_as(const table *values, ulpsum_type arithmetic, const claim *claims,
@@ -250,5 +266,5 @@ bool finds_fault(const explanation *e) {
 
 const char *sign_name(const judgement *j) {
   static const char *const slips[] = {NULL, "dropped tail", "dropped head", "doubled tail", "doubled head"};
-  return j->stalled_type ? "stalled" : slips[j->slip];
+  return j->slip || !j->stalled_type ? slips[j->slip] : "stalled";
 }

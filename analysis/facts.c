@@ -15,17 +15,19 @@ static void add_lost_digits(sum_facts *f, const table *values) {
   if (!format.has_fractions)
     return;
   const print_format for_integers = {MAX(format.digits, 6), INT16_MIN, true};
+  // Values as short as 0.5 or 1.5 were probably typed, and so are unlikely to have lost anything.
+  const bool was_rounded = format.digits >= 4 || (format.digits >= 2 && format.last <= -2);
   double squares = 0;
   for (size_t i = 0; i < values->n; i++) {
     const printing p = values->printed[i];
     const double v = table_value(values, i), ulp = ulp_at(v, values->type);
-    const double half =
-        p.integer && (p.last == 0 || format.last < -1) ? printing_error(for_integers, v) : half_digit(p);
+    const bool lost_its_zeros = p.integer && (p.last == 0 || format.last < -1); // 12, or 12.0 beside 0.25
+    const double half = lost_its_zeros ? printing_error(for_integers, v) : half_digit(p);
     if (!isfinite(v) || half < ulp / 4) // no other value of the type prints so
       continue;
     f->lost += half + ulp / 2;
     const double typical = fmin(half, printing_error(format, v));
-    squares += format.digits >= 4 || (format.digits >= 2 && format.last <= -2) ? typical * typical : 0;
+    squares += was_rounded ? typical * typical : 0;
   }
   f->lost *= SAFETY;
   f->likely_lost = fmin(f->lost, 3 * sqrt(squares));

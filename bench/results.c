@@ -51,7 +51,18 @@ void record(result_file file, const char *format, ...) {
     give_up("cannot write %s/%s: %s", folder, kinds[file].name, strerror(errno));
 }
 
+// A finished run replaces files by name, so those must be an earlier run's.
+static void refuse_foreign_files(const char *out) {
+  char path[PATH_MAX];
+  if (access(path_of(path, out, MACHINE_TXT), F_OK) == 0)
+    return;
+  for (result_file file = 0; file < RESULT_FILES; file++)
+    if (access(path_of(path, out, file), F_OK) == 0)
+      give_up("%s is not from an earlier run, and would be replaced: choose another folder", path);
+}
+
 void open_results(const settings *s, const device *gpu) {
+  refuse_foreign_files(s->out);
   char path[PATH_MAX], date[32];
   int attempt = 0, failed;
   do {

@@ -31,11 +31,13 @@ static bool write_values(FILE *out, file_kind kind, dataset set, ulpsum_type typ
 // A file takes its name only once it is whole, so a failure neither spoils an old one nor leaves half.
 static void write_file(const char *path, dataset set, ulpsum_type type, size_t n) {
   struct stat facts;
-  const bool replaceable = lstat(path, &facts) || S_ISREG(facts.st_mode);
+  const bool is_new = lstat(path, &facts), replaceable = is_new || S_ISREG(facts.st_mode);
   char *draft;
   if (asprintf(&draft, replaceable ? "%s.partial-%d" : "%s", path, getpid()) < 0)
     check(ULPSUM_NO_MEMORY);
   FILE *out = fopen(draft, "wb");
+  if (out && replaceable && !is_new)
+    fchmod(fileno(out), facts.st_mode & 0777);
   const bool written = out && write_values(out, kind_by_name(path), set, type, n);
   if (!out || fclose(out) || !written || (replaceable && rename(draft, path))) {
     const int cause = errno;
@@ -56,7 +58,7 @@ int run_gen(const arguments *a) {
   if (!a->output)
     give_up("gen needs -o FILE; -o - writes text to standard output");
   set.seed = a->seed;
-  const ulpsum_type type = a->input.type ? a->input.type : ULPSUM_F64;
+  const ulpsum_type asked = type_by_name(a->output, a->input.type), type = asked ? asked : ULPSUM_F64;
   if (!strcmp(a->output, "-")) {
     write_values(stdout, TEXT_FILE, set, type, n); // main() reports a failure
     return 0;

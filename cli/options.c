@@ -14,26 +14,26 @@ static const struct {
   int key;
   unsigned group;
   const char *help;
-} known[] = {
-    {"type", "T", 't', NUMBER_TYPE, TYPE_NAMES "; needed for raw binary; text is f64 without it"},
-    {"column", "NAME|NUMBER", 'c', INPUT, "the column to read, counting from 1, or `all`"},
-    {"skip", "LINES", 's', INPUT, "pass over that many lines first"},
-    {"separator", "C", 'S', INPUT,
-     "what lies between cells (a character, `tab` or `space`), if it is unclear"},
-    {"decimal", "C", 'D', INPUT, "the decimal mark, if it is unclear"},
-    {"method", "M", 'm', METHOD, "exact unless given"},
-    {"axis", "A[,A]...", 'x', AXIS,
-     "reduce along these axes, counting from 0; in text, 0 gives each column's result"},
-    {"accumulator", "T", 'a', DEVICE, "f32 or f64; f32 unless the input is f64"},
-    {"result", "T", 'r', RESULT, "the result's type; the accumulator's unless given"},
-    {"tree-blocks", "N", 'B', METHOD, "the launch shape of --method tree: 1024 blocks"},
-    {"tree-threads", "N", 'T', METHOD, "of 256 threads unless given"},
-    {"device", "cpu|gpu", 'd', DEVICE, "where to run"},
-    {"max-ulps", "N", 'u', LIMIT, "the largest error to accept"},
-    {"seed", "N", 'e', OUTPUT, "1 unless given"},
-    {"output", "FILE", 'o', OUTPUT, "also -o: .npy, raw for .bin, and otherwise text; - is standard output"},
-    {"json", NULL, 'j', JSON, "print JSON"},
-    {"help", NULL, 'h', ~0u, "print this"}};
+} known[] = {{"type", "T", 't', NUMBER_TYPE, TYPE_NAMES "; needed for raw binary; text is f64 without it"},
+             {"column", "NAME|NUMBER", 'c', INPUT, "the column to read, counting from 1, or `all`"},
+             {"skip", "LINES", 's', INPUT, "pass over that many lines first"},
+             {"separator", "C", 'S', INPUT,
+              "what lies between cells (a character, `tab` or `space`), if it is unclear"},
+             {"decimal", "C", 'D', INPUT, "the decimal mark, if it is unclear"},
+             {"method", "M", 'm', METHOD, "exact unless given"},
+             {"axis", "A[,A]...", 'x', AXIS,
+              "reduce along these axes, counting from 0; in text, 0 gives each column's result"},
+             {"accumulator", "T", 'a', DEVICE, "f32 or f64; f32 unless the input is f64"},
+             {"result", "T", 'r', RESULT, "the result's type; the accumulator's unless given"},
+             {"tree-blocks", "N", 'B', METHOD, "the launch shape of --method tree: 1024 blocks"},
+             {"tree-threads", "N", 'T', METHOD, "of 256 threads unless given"},
+             {"device", "cpu|gpu", 'd', DEVICE, "where to run"},
+             {"max-ulps", "N", 'u', LIMIT, "the largest error to accept"},
+             {"seed", "N", 'e', OUTPUT, "1 unless given"},
+             {"output", "FILE", 'o', OUTPUT,
+              "also -o: .npy, raw for .bin or .f32, and otherwise text; - is standard output"},
+             {"json", NULL, 'j', JSON, "print JSON"},
+             {"help", NULL, 'h', ~0u, "print this"}};
 
 static bool takes(const command *c, size_t option) { return c->options & known[option].group; }
 

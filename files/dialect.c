@@ -108,27 +108,37 @@ static sample best_sample(const source *in, dialect given, size_t line) {
   return best;
 }
 
+// Lines of one number each, such as 1,234 or 1 234,5, would otherwise be cut into columns.
+static void refuse_thousands_on_lone_lines(const source *in, const sample *best, size_t line) {
+  sample lines = take_sample(in, (dialect){'\t', '.', best->form.newline}, line);
+  const bool names_columns = !best->rows[0].numbers && best->rows[0].width > 1;
+  if (lines.count && lines.rows[0].width == 1 && !names_columns)
+    refuse_thousands(in, &lines);
+  free_sample(&lines);
+}
+
+// `decimal` takes commas as decimal marks, and only tabs, bars or blanks as separators. Returns it, or else
+// the sample in which commas separate.
+static sample settle_commas(const source *in, sample decimal, bool separator_given, size_t line) {
+  sample split = take_sample(in, (dialect){',', '.', decimal.form.newline}, line);
+  const bool has_header = split.count && !split.rows[0].numbers && split.rows[0].width > 1;
+  if (!has_header || !split.number_bytes)
+    refuse_thousands(in, &decimal);
+  const bool keep = separator_given || !split.number_bytes || commas_are_decimal(in, &decimal);
+  free_sample(keep ? &split : &decimal);
+  return keep ? decimal : split;
+}
+
 sample sniff_dialect(const source *in, dialect given, size_t line) {
   sample best = best_sample(in, given, line);
   if (given.decimal)
     return best;
-  if (strchr(", ", best.form.separator) && !given.separator && best.count) {
-    sample lines = take_sample(in, (dialect){'\t', '.', given.newline}, line);
-    if (lines.count && lines.rows[0].width == 1 && (best.rows[0].numbers || best.rows[0].width == 1))
-      refuse_thousands(in, &lines);
-    free_sample(&lines);
-  }
+  if (strchr(", ", best.form.separator) && !given.separator && best.count)
+    refuse_thousands_on_lone_lines(in, &best, line);
   if (best.form.decimal == '.' || best.form.separator == ';')
     return best;
-  if (best.form.separator == ',') { // the decimal commas are in quotes
-    refuse_thousands(in, &best);
-    return best;
-  }
-  sample split = take_sample(in, (dialect){',', '.', given.newline}, line);
-  const bool has_header = split.count && !split.rows[0].numbers && split.rows[0].width > 1;
-  if (!has_header || !split.number_bytes)
-    refuse_thousands(in, &best);
-  const bool decimal = given.separator || !split.number_bytes || commas_are_decimal(in, &best);
-  free_sample(decimal ? &split : &best);
-  return decimal ? best : split;
+  if (best.form.separator != ',')
+    return settle_commas(in, best, given.separator, line);
+  refuse_thousands(in, &best); // the decimal commas are in quotes
+  return best;
 }

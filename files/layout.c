@@ -5,27 +5,34 @@
 #include <stdlib.h>
 #include <strings.h>
 
+static bool marks_a_missing_value(const char *text) {
+  static const char *const marks[] = {"na", "n/a", "#n/a", "null", "none", "-", "?", "."};
+  for (size_t m = 0; m < LENGTH(marks); m++)
+    if (!strcasecmp(text, marks[m]))
+      return true;
+  return strlen(text) > 2 && !text[strspn(text, "*")]; // Fortran's, for a number that did not fit
+}
+
+static bool is_dotted_date(const char *text) {
+  int day, month, year;
+  return sscanf(text, "%2d.%2d.%4d", &day, &month, &year) == 3 && year > 999; // NOLINT(*-unchecked-*)
+}
+
 // A cell that is not a number but was meant as one: 1.2.3, 12kg, $5, 40%, N/A. Not a date or a label.
 static bool is_failed_number(const char *text) {
-  static const char *const missing[] = {"na", "n/a", "#n/a", "null", "none", "-", "?", "."};
-  for (size_t m = 0; m < LENGTH(missing); m++)
-    if (!strcasecmp(text, missing[m]))
-      return true;
-  if (!strncmp(text, "\xef\xbc", 2) && (text[2] & 0xf0) == 0x90) // a full-width digit
-    return true;
-  if (strlen(text) > 2 && !text[strspn(text, "*")]) // Fortran's mark for a number that did not fit
+  enum { UNIT_LETTERS = 3 }; // at most
+  const bool full_width_digit = !strncmp(text, "\xef\xbc", 2) && (text[2] & 0xf0) == 0x90;
+  if (full_width_digit || marks_a_missing_value(text))
     return true;
   size_t letters = 0;
-  const char *p = text + strcspn(text, "0123456789");
-  for (const char *q = text; *q; q++) {
-    if (isalpha(*q) && (q < p || ++letters > 3))
-      return *text == '#';
-    if (q > p && ((strchr("-/:", *q) && isdigit(q[-1])) || (isdigit(*q) && letters == 3)))
-      return false;
+  const char *digits = text + strcspn(text, "0123456789");
+  for (const char *p = text; *p; p++) {
+    if (isalpha(*p) && (p < digits || ++letters > UNIT_LETTERS))
+      return *text == '#'; // a label, or a spreadsheet's error
+    if (p > digits && ((strchr("-/:", *p) && isdigit(p[-1])) || (isdigit(*p) && letters == UNIT_LETTERS)))
+      return false; // 2024-01-02, 12:30 or 2Jan2024
   }
-  int day, month, year;
-  return *p &&
-         !(sscanf(text, "%2d.%2d.%4d", &day, &month, &year) == 3 && year > 999); // NOLINT(*-unchecked-*)
+  return *digits && !is_dotted_date(text);
 }
 
 static bool is_value(const sample_cell *c) { return c->number || is_failed_number(c->text); }
@@ -87,6 +94,13 @@ static bool holds_values(const sample *s, size_t body, size_t column) {
     if (column < row->width && is_value(&row->cells[column]))
       return true;
   return false;
+}
+
+static bool is_blank(const sample *s, size_t body, size_t column) {
+  for (const sample_row *row = s->rows + body; row < s->rows + s->count; row++)
+    if (column < row->width && *row->cells[column].text)
+      return false;
+  return true;
 }
 
 static excerpt name_of(const sample_row *header, size_t column) {
@@ -180,17 +194,17 @@ static void refuse_numbered_header(const source *in, const sample *s, size_t bod
 
 static void choose_columns(const source *in, layout *l, const sample_row *header,
                            const read_request *request) {
-  const bool all = request->column ? !strcasecmp(request->column, "all") : request->all_columns;
-  if (request->column && !all) {
+  l->all = request->column ? !strcasecmp(request->column, "all") : request->all_columns;
+  if (request->column && !l->all) {
     const size_t column = find_column(in, l, header, request->column);
-    memset(l->wanted, 0, l->width);
+    memset(l->wanted, 0, l->width), memset(l->blank, 0, l->width);
     l->wanted[column] = true, l->wanted_count = 1;
-  } else if (l->wanted_count > 1 && !all) {
+  } else if (l->wanted_count > 1 && !l->all) {
     list_columns(in, "it is not clear which column is meant", l, header);
   }
   name_columns(l, header);
   if (!request->column && l->wanted_count < l->width)
-    remark("%s: read %s %s; the others hold labels", in->name,
+    remark("%s: read %s %s; the others hold labels or nothing", in->name,
            l->wanted_count == 1 ? "column" : "the columns from", l->wanted_count ? l->names[0] : "none");
 }
 
@@ -208,11 +222,13 @@ layout find_layout(const source *in, const sample *s, const read_request *reques
   for (size_t r = body; r < s->count && !header; r++)
     l.width = MAX(l.width, s->rows[r].width);
   l.width = header ? header->width : l.width;
-  l.wanted = resize(NULL, l.width, sizeof *l.wanted);
+  l.wanted = resize(NULL, l.width, sizeof *l.wanted), l.blank = resize(NULL, l.width, sizeof *l.blank);
   const bool has_index =
       header && !*header->cells[0].text && counts_rows(s, body); // as pandas and R write it
-  for (size_t k = 0; k < l.width; k++)
+  for (size_t k = 0; k < l.width; k++) {
     l.wanted_count += l.wanted[k] = holds_values(s, body, k) && !(has_index && k == 0);
+    l.blank[k] = is_blank(s, body, k);
+  }
 
   l.whole = (!request->column || !strcasecmp(request->column, "all")) && l.wanted_count == l.width &&
             !may_have_header(s, body, l.width);

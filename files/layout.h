@@ -9,7 +9,9 @@ typedef struct {
   size_t width;      // of a row of values
   bool whole;        // every cell is wanted, whatever the rows' lengths
   bool *wanted;      // otherwise, for each column
+  bool *blank;       // for each column that is left out only because the sample has nothing in it
   size_t wanted_count;
+  bool all;     // columns were asked for
   char **names; // of the wanted columns, or null
 } layout;
 

@@ -9,13 +9,30 @@ size_t column_number(const char *text) {
   return text[strspn(text, "0123456789")] ? 0 : strtoull(text, NULL, 10);
 }
 
+static bool ends_in(const char *path, const char *ending) {
+  const char *dot = strrchr(path, '.');
+  return dot && !strcasecmp(dot + 1, ending);
+}
+
+static ulpsum_type named_type(const char *path) {
+  for (ulpsum_type t = ULPSUM_F16; t <= ULPSUM_F64; t++)
+    if (ends_in(path, ulpsum_type_name(t)))
+      return t;
+  return ULPSUM_DEFAULT;
+}
+
+ulpsum_type type_by_name(const char *path, ulpsum_type given) {
+  const ulpsum_type named = named_type(path);
+  if (named && given && named != given)
+    give_up("%s: its name says %s, but the type given is %s. If the name is wrong, end it in .bin", path,
+            ulpsum_type_name(named), ulpsum_type_name(given));
+  return named ? named : given;
+}
+
 file_kind kind_by_name(const char *path) {
-  static const char *const raw[] = {".bin", ".raw", ".f16", ".bf16", ".f32", ".f64"};
-  const char *ending = strrchr(path, '.');
-  for (size_t i = 0; ending && i < LENGTH(raw); i++)
-    if (!strcasecmp(ending, raw[i]))
-      return RAW_FILE;
-  return ending && !strcasecmp(ending, ".npy") ? NPY_FILE : TEXT_FILE;
+  return named_type(path) || ends_in(path, "bin") || ends_in(path, "raw") ? RAW_FILE
+         : ends_in(path, "npy")                                           ? NPY_FILE
+                                                                          : TEXT_FILE;
 }
 
 static bool starts_with(const source *in, const char *magic, size_t length) {
@@ -45,17 +62,21 @@ static void refuse_other_formats(const source *in) {
       give_up("%s: this is %s", in->name, formats[f].advice);
 }
 
-// Text has no control characters, and is mostly ASCII once it gets to its numbers.
+// Text is mostly ASCII once it gets to its numbers. Lines of it may be marred by a few control characters,
+// such as a terminal's colours, or padded with NULs.
 static bool looks_binary(const source *in) {
   const unsigned char *bytes = (const unsigned char *)in->at;
-  const size_t length = MIN((size_t)(in->end - in->at), 4096);
-  size_t high = 0, lines = 0;
+  const size_t seen = MIN((size_t)(in->end - in->at), 4096);
+  size_t length = seen, high = 0, breaks = 0, controls = 0;
+  while (length && !bytes[length - 1])
+    length--;
   for (size_t i = 0; i < length; i++) {
-    if (bytes[i] < ' ' && !(bytes[i] && strchr("\t\n\r\f\x1a", bytes[i])))
-      return true;
-    high += bytes[i] > 127, lines += bytes[i] < ' ';
+    const bool is_break = bytes[i] && strchr("\t\n\r\f\x1a", bytes[i]);
+    high += bytes[i] > 127, breaks += is_break, controls += bytes[i] < ' ' && !is_break;
   }
-  return !lines && high > length / 2 && !starts_with(in, "\xef\xbb\xbf", 3);
+  if (controls || length < seen)
+    return !breaks || 4 * (controls + high) >= length;
+  return !breaks && high > length / 2 && !starts_with(in, "\xef\xbb\xbf", 3);
 }
 
 static file_kind kind_of(const source *in, const char *path, ulpsum_type type) {
@@ -67,7 +88,7 @@ static file_kind kind_of(const source *in, const char *path, ulpsum_type type) {
     if ((starts_with(in, "\xff\xfe", 2) || starts_with(in, "\xfe\xff", 2)) && in->end - in->at > 3 &&
         !(in->at[2] && in->at[3]))
       give_up("%s: this is UTF-16 text: save it as UTF-8", in->name);
-    if (!looks_binary(in))
+    if (!looks_binary(in) || ends_in(path, "csv") || ends_in(path, "tsv") || ends_in(path, "txt"))
       return TEXT_FILE;
   }
   if (!type)
@@ -105,8 +126,9 @@ void collect(collector *to, const void *values, const printing *printed, const f
 table read_table(const char *path, const read_request *request, size_t *empty_cells) {
   source in;
   open_source(&in, path);
-  collector to = {.request = request, .t.type = request->type};
-  const file_kind kind = kind_of(&in, path, request->type);
+  const ulpsum_type type = type_by_name(path, request->own_type_wins && named_type(path) ? 0 : request->type);
+  collector to = {.request = request, .t.type = type};
+  const file_kind kind = kind_of(&in, path, type);
   if (kind != TEXT_FILE && request->skip && !request->own_type_wins)
     give_up("%s: --skip counts lines, and this is not text", in.name);
   (kind == TEXT_FILE ? read_text : kind == NPY_FILE ? read_npy : read_raw)(&in, &to);

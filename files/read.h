@@ -13,14 +13,14 @@ typedef enum {
 typedef void value_sink(void *context, const void *values, size_t n, ulpsum_type type);
 
 typedef struct {
-  ulpsum_type type;   // needed for raw binary; f64 for text if not given
+  ulpsum_type type;   // needed for raw binary, unless its name has it; f64 for text if not given
   const char *column; // a name, a number from 1, or "all"
   size_t skip;        // lines
   char separator, decimal;
 
   read_shape shape;
   bool all_columns;   // what is meant if no column is given
-  bool own_type_wins; // a .npy file may differ from `type`
+  bool own_type_wins; // a .npy or .f32 file may differ from `type`
   bool keep_printing;
   value_sink *sink; // if not null, the values go here in pieces and are not kept
   void *context;
@@ -37,3 +37,6 @@ typedef enum { TEXT_FILE, NPY_FILE, RAW_FILE } file_kind;
 
 // By its ending. Any unknown one is text.
 file_kind kind_by_name(const char *path);
+
+// The type that an ending such as .f32 names, or else `given`, which may be 0. Gives up if they disagree.
+ulpsum_type type_by_name(const char *path, ulpsum_type given);

@@ -18,6 +18,7 @@ typedef struct {
   // The row being read. Empty cells count only once a value follows them or the row proves not blank.
   size_t line, filled, rows, row_length;
   bool ragged;
+  size_t total_line; // of a row labelled as a total, which is harmless only if it is alone
 
   size_t count;
   uint64_t values[BATCH];
@@ -92,6 +93,16 @@ INLINE void take_number(text_reader *r, const cell *c) {
   put(r, bits);
 }
 
+// In a column that the first rows left empty.
+static void take_late_number(text_reader *r, const cell *c) {
+  if (!r->columns.all || r->to->request->shape != ANY_SHAPE)
+    give_up(
+        "%s, line %zu, column %zu: this column has a number, but was left out as its first rows are empty. "
+        "Choose with --column",
+        r->in->name, c->line, c->column + 1);
+  take_number(r, c);
+}
+
 static bool labels_a_total(const cell *c) {
   static const char *const labels[] = {"total", "totals", "total:", "sum", "sum:", "grand total"};
   for (size_t i = 0; i < LENGTH(labels); i++)
@@ -119,10 +130,14 @@ static void take_cell(text_reader *r, const cell *c) {
   r->filled++;
   if (is_wanted(r, c->column))
     take_number(r, c);
-  else if (r->rows && r->to->request->shape != GAPS_AS_NAN && labels_a_total(c))
+  else if (r->columns.blank[c->column] && is_number(c->text, c->length, r->form.decimal))
+    take_late_number(r, c);
+  else if (r->to->request->shape != GAPS_AS_NAN && labels_a_total(c))
+    r->total_line = r->line;
+  if (r->total_line && r->rows)
     give_up("%s, line %zu: the row is labelled as a total, so its values would count twice. Remove it, or "
             "change its label",
-            r->in->name, r->line);
+            r->in->name, r->total_line);
 }
 
 static void set_shape(const text_reader *r, table *t) {
@@ -170,5 +185,5 @@ void read_text(source *in, collector *to) {
   if (r.ragged && request->shape == FULL_ROWS && request->all_columns)
     give_up("%s: its rows differ in length, so it has no axes", in->name);
   set_shape(&r, &to->t);
-  free(r.columns.wanted);
+  free(r.columns.wanted), free(r.columns.blank);
 }

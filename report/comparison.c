@@ -35,6 +35,7 @@ static void report_verdict(FILE *out, const comparison *c, const table *a, const
   phrase side;
   snprintf(side.text, sizeof side.text, c->columns > 1 ? "%c's column %s" : "%c", "AB"[f->side],
            column_name(a, b, c, f->column, &spare));
+  const bool finite = isfinite(worst.a) && isfinite(worst.b);
   const int digits = agreeing_digits(worst);
   switch (f->verdict) {
   case IDENTICAL:
@@ -58,14 +59,14 @@ static void report_verdict(FILE *out, const comparison *c, const table *a, const
         verdict);
     break;
   case UNEXPLAINED:
-    if (isfinite(worst.excess) && !digits)
+    if (finite && !digits)
       say(out, 0, "%s: %sno digits agree, which rounding alone cannot do.", verdict,
           c->n > 1 ? "at worst " : "");
-    else if (isfinite(worst.excess))
+    else if (finite)
       say(out, 0, "%s: %s%d digit%s agree%s, too few for rounding in %s alone.", verdict,
           c->n > 1 ? "at worst only " : "only ", digits, plural(digits), digits == 1 ? "s" : "", carried);
     else
-      say(out, 0, "%s: one side has an infinity or a NaN where the other does not.", verdict);
+      say(out, 0, "%s: one side has an infinity or a NaN that the other lacks.", verdict);
   }
 }
 

@@ -110,7 +110,7 @@ static void report_facts(FILE *out, const explanation *e) {
 }
 
 void report_explanation(FILE *out, const explanation *e, const char *const *labels) {
-  size_t nearest = 0, inexact = 0;
+  size_t nearest = 0, inexact = 0, only_narrow = 0;
   bool tied = false;
   for (size_t r = 0; r < e->result_count; r++) {
     const judgement *j = &e->results[r];
@@ -120,6 +120,7 @@ void report_explanation(FILE *out, const explanation *e, const char *const *labe
     tied = mine == best ? r > 0 : tied && mine > best;
     nearest = mine < best ? r : nearest;
     inexact += j->verdict != CORRECT;
+    only_narrow += j->verdict == REPRODUCED && !j->usual_order && e->facts.type >= ULPSUM_F32;
   }
   if (e->result_count > 1 && !tied)
     say(out, 0, "The nearest to the true sum is %s.",
@@ -131,6 +132,9 @@ void report_explanation(FILE *out, const explanation *e, const char *const *labe
     say(out, 0,
         "Next: check that the program summed these very values, and look for wrong indices, races and "
         "uninitialised memory.");
+  else if (only_narrow)
+    say(out, 0,
+        "Next: only f16 or bf16 arithmetic explains this. If the program uses neither, look for a bug.");
   else if (inexact)
     say(out, 0,
         "Next: this is rounding, not a bug. For one right answer on every device, sum with the exact "

@@ -60,6 +60,12 @@ def test_a_bad_option_names_its_cause(tmp_path, option, cause):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_folder_of_other_files_is_left_alone(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    assert "not from an earlier run" in run(BENCH, f"--out={tmp_path}", *SMALL, status=2).stderr
+    assert (tmp_path / "README.md").read_text() == "mine"
+
+
 def test_too_little_memory_shortens_the_sweep(tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))

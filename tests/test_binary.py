@@ -74,7 +74,7 @@ def test_a_damaged_or_lying_file_is_refused(save, cause):
 
 
 def test_types_that_are_missing_or_wrong(save):
-    assert "--type" in ulpsum("sum", save(MATRIX.tobytes()), status=2).stderr
+    assert "--type" in ulpsum("sum", save(MATRIX.tobytes(), ".dat"), status=2).stderr
     assert "multiple of 4" in ulpsum("sum", save(bytes(7), ".bin"), "--type=f32", status=2).stderr
     assert "holds f64, not f32" in ulpsum("sum", save(MATRIX), "--type=f32", status=2).stderr
 
@@ -88,3 +88,12 @@ def test_gen_writes_the_same_values_in_every_format(tmp_path, name):
     assert values.tobytes() == (tmp_path / "x.bin").read_bytes()
     assert float(ulpsum("sum", tmp_path / "x.txt").stdout) == math.fsum(values.tolist())
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_a_name_can_give_the_type(tmp_path):
+    path = tmp_path / "x.f32"
+    path.touch(0o600)
+    ulpsum("gen", "constant", "10", "-o", path)
+    assert (path.stat().st_size, path.stat().st_mode & 0o777) == (40, 0o600)
+    assert ulpsum("sum", path).stdout == "1\n"
+    assert "its name says f32" in ulpsum("sum", path, "--type=f64", status=2).stderr

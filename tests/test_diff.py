@@ -57,6 +57,8 @@ def test_two_numbers():
     check(["16777218", "16777222"], "rounding")
     check(["0.001", "0.0014"], "unexplained")
     check(["1.234", "1.235"], "rounding")
+    check(["2251799813685249", "2251799813686249"], "unexplained")
+    check(["1e308", "-1e308"], "unexplained", "no digits agree")
     check(["nan", "1"], "unexplained", "NaN")
 
 

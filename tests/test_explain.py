@@ -172,3 +172,11 @@ def test_short_results_and_unlisted_orders_are_judged_fairly(save):
             assert judge(path, result)[0]["verdict"] in ("correct", "reproduced", "plausible")
     counts = np.random.default_rng(1).integers(1, 10, 100).astype(float)
     assert judge(save(counts), counts[:-1].sum())[0]["sign"] == "dropped tail"
+
+
+def test_16_bits_do_not_excuse_a_slip_in_wider_input(save):
+    report = words("explain", save("1\n" * 1001), "1000", "--type=f64", status=1)
+    assert "without the last 1 value" in report
+    report = words("explain", save("1\n" * 300), "256", "--type=f64")
+    assert "without the last 44 values" in report
+    assert "not a bug" not in report

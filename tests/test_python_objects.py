@@ -142,6 +142,8 @@ def test_explain():
     assert [result.verdict for result in found.results] == ["reproduced"] * 3 + ["correct", "impossible"]
     assert found.methods["sequential"] == loop
     assert "a left-to-right loop" in str(found)
+    found = ulpsum.explain([8.4, 8.9], "17", "1.73D+01", np.int64(17))
+    assert [result.verdict for result in found.results] == ["suspicious", "correct", "impossible"]
 
 
 def test_diff():

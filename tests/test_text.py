@@ -48,6 +48,9 @@ def test_ordinary_variants_give_the_same_sum(save, name):
         ("a,b\nm,s\n1,10\n2,20\n", ["--column=a"], "3"),
         ("1 10\n2 20\n", ["--column=2"], "30"),
         ("a,b\n1,10\n2,20\n", ["--column=all"], "33"),
+        ("a,b\n" + "1,\n" * 1200 + "1,500\n", ["--column=all"], "1701"),
+        ("a,b\n" + "1,\n" * 1200 + "1,500\n", ["--column=a"], "1201"),
+        ("name,x\nTotal,3\n", [], "3"),
         ("99\n99\n1\n2\n", ["--skip=2"], "3"),
         ("1,05\n2,5\n", ["--decimal=,"], "3.55"),
         ("1,05\n2,5\n", ["--separator=,"], "13"),
@@ -55,6 +58,7 @@ def test_ordinary_variants_give_the_same_sum(save, name):
         ("-Infinity\n-1.#INF00\n-\u221e\n", [], "-inf"),
         ("NaN\n-nan(ind)\n1.#QNAN\n", [], "nan"),
     ],
+    ids=lambda value: ascii(value)[:20],
 )
 def test_options_and_spellings(save, text, options, printed):
     assert ulpsum("sum", save(text), *options).stdout == printed + "\n"
@@ -84,6 +88,8 @@ def test_options_and_spellings(save, text, options, printed):
         ("x\n1,234.50\n999.00\n", "thousands"),
         ("a;1.234,5\nb;2,5\n", "'1.234,5' is not a number"),
         ("name,x\na,1\nb,2\nTotal,3\n", "line 4: the row is labelled as a total"),
+        ("name,x\nTotal,3\na,1\nb,2\n", "line 2: the row is labelled as a total"),
+        ("a,b\n" + "1,\n" * 1200 + "1,500\n", "line 1202, column 2: this column has a number"),
         ("name,x\na,1\nb,2\nc,3\nd,e,4\n", "line 5"),
         ('1\n"2\n3\n', "line 2, column 1: a quote is opened"),
         ("1e999\n", "too large for f64"),
@@ -99,6 +105,12 @@ def test_bad_or_unclear_text_is_refused_with_its_cause(save, text, cause):
     done = ulpsum("sum", save(text), status=2)
     assert cause in done.stderr
     assert not done.stdout
+
+
+@pytest.mark.parametrize("ending", [".csv", ".log"])
+def test_marred_text_is_not_taken_for_raw_binary(save, ending):
+    for text, cause in [("\033[0m\n1.5\n2.5\n10\n", "not a number"), ("1.5\n2.5\n" + "\0" * 504, "NUL byte")]:
+        assert cause in ulpsum("sum", save(text, ending), "--type=f32", status=2).stderr
 
 
 def test_empty_cells_are_counted(save):
