@@ -11,6 +11,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 # The targets are for one thread, and these are read when the libraries load.
@@ -21,6 +22,7 @@ import ulpsum
 
 Call = Callable[[], Any]
 Case = tuple[str, str, str, str, Call, Call]  # operation, type, shape, peer, ulpsum's call, the peer's
+OURS: dict[str, Callable[..., Any]] = {"dot": ulpsum.dot, "mean": ulpsum.mean}
 SAMPLES, SAMPLE_SECONDS = 7, 0.004
 
 
@@ -57,7 +59,7 @@ def xsum_of(xsum: Any, x: Any) -> Any:
 
 
 def pairs(operation: str, x: Any, peer: str, call: Callable[..., Any], *more: Any) -> Case:
-    ours = ulpsum.dot if operation == "dot" else ulpsum.sum
+    ours = OURS.get(operation, ulpsum.sum)
     name = str(x.dtype).removeprefix("torch.")
     return (
         operation,
@@ -81,7 +83,9 @@ def cpu_cases() -> Iterator[Case]:
             yield "list", dtype, "100000", "math.fsum", partial(ulpsum.sum, items), partial(math.fsum, items)
         if dtype == "float64" and xsum:
             yield pairs("sum", x[:100_000], "xsum", partial(xsum_of, xsum))
-        yield pairs("dot", x[:25_000_000], "np.dot", np.dot, x[25_000_000:])
+        for n in (10, 20_011, 25_000_000):
+            yield pairs("dot", x[:n], "np.dot", np.dot, x[-n:])
+            yield pairs("mean", x[:n], "np.mean", np.mean)
         yield from awkward_cases(x, "np.sum", np.sum)
         for length in (2, 3, 4, 8, 16, 32, 100, 256, 1000, 10_000, 100_000, 1_000_000):
             for axis in (0, 1):
@@ -92,6 +96,14 @@ def cpu_cases() -> Iterator[Case]:
                     np.sum,
                     axis,
                 )
+
+
+def torch_cpu_cases(torch: Any) -> Iterator[Case]:
+    """PyTorch is the one peer with a fast sum of 16-bit values."""
+    for dtype in (torch.float64, torch.float32, torch.float16, torch.bfloat16):
+        x = (torch.rand(20_000_000, dtype=torch.float64) / 256).to(dtype)
+        for n in (100, 20_011, 500_009, len(x)):
+            yield pairs("sum", x[:n], "torch.sum", torch.sum)
 
 
 def awkward_cases(x: Any, peer: str, call: Callable[..., Any]) -> Iterator[Case]:
@@ -111,7 +123,9 @@ def gpu_cases(torch: Any) -> Iterator[Case]:
         x = torch.rand(1 << 28, dtype=dtype, device="cuda")
         for power in range(10, 29, 2):
             yield pairs("sum", x[: 1 << power], "torch.sum", torch.sum)
-        yield pairs("dot", x[: 1 << 27], "torch.dot", torch.dot, x[1 << 27 :])
+        for n in (1000, 1 << 27):
+            yield pairs("dot", x[:n], "torch.dot", torch.dot, x[-n:])
+            yield pairs("mean", x[:n], "torch.mean", torch.mean)
     yield from awkward_cases(x, "torch.sum", torch.sum)
     for dtype in (torch.float16, torch.bfloat16):
         halves, call = x.to(dtype), partial(torch.sum, dtype=torch.float32)
@@ -139,10 +153,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=["cpu", "gpu"])
     device = parser.parse_args().device
+    torch = optional("torch")
     if device != "gpu":
-        report("cpu", cpu_cases(), lambda: None)
-    torch = optional("torch") if device != "cpu" else None
-    if torch and torch.cuda.is_available():
+        report("cpu", chain(cpu_cases(), torch_cpu_cases(torch) if torch else []), lambda: None)
+    if device != "cpu" and torch and torch.cuda.is_available():
         report("gpu", gpu_cases(torch), torch.cuda.synchronize)
 
 
