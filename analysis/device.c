@@ -78,12 +78,15 @@ device *cpu_device(void) {
                        .copy = cpu_copy,
                        .start = cpu_start,
                        .stop = cpu_stop};
-  if (!cpu.model[0]) {
-    char line[200];
-    const char *model = kernel_fact("/proc/cpuinfo", "model name", line, sizeof line);
-    snprintf(cpu.model, sizeof cpu.model, "%s (%s)", *model ? model : "CPU", ulpsum_instruction_set());
-  }
   return &cpu;
+}
+
+const char *cpu_model(void) {
+  static char text[256];
+  char line[200];
+  const char *model = kernel_fact("/proc/cpuinfo", "model name", line, sizeof line);
+  snprintf(text, sizeof text, "%s (%s)", *model ? model : "CPU", ulpsum_instruction_set());
+  return text;
 }
 
 ulpsum_status run_from_host(device *on, const task *work) {

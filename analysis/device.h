@@ -8,7 +8,7 @@
 typedef struct device device;
 struct device {
   const char *name; // "cpu" or "gpu"
-  char model[256];
+  char model[256]; // of a GPU
   bool is_gpu;
   ulpsum_workspace *workspace;
   ulpsum_stream stream;
@@ -27,6 +27,7 @@ struct device {
 };
 
 device *cpu_device(void);
+const char *cpu_model(void);
 
 // The process's one handle on the current GPU, or null with the reason in *why.
 device *gpu_device(const char **why);

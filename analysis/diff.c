@@ -44,25 +44,30 @@ static double value_at(const side *s, size_t row) { return table_value(s->t, s->
 static side survey(const table *t, const table *other, size_t column, size_t columns) {
   side s = {.t = t, .first = column, .stride = columns, .rows = t->n / columns, .integers = true};
   memset(s.could_be, true, sizeof s.could_be);
+  bool settled = false; // nothing but `largest` can change
   s.format = find_print_format(t->printed ? t->printed + column : NULL, s.rows, columns);
   for (size_t row = 0; row < s.rows; row++) {
     const double v = value_at(&s, row);
-    if (!isfinite(v) || v == 0)
+    if (fabs(v) > s.largest && isfinite(v) && (fabs(v) < FILL_VALUE || v != table_value(other, column + row * columns)))
+      s.largest = fabs(v);
+    if (settled || !isfinite(v) || v == 0)
       continue;
-    if (fabs(v) < FILL_VALUE || v != table_value(other, column + row * columns))
-      s.largest = fmax(s.largest, fabs(v));
-    s.integers &= v == trunc(v);
-    const uint64_t mantissa = (uint64_t)decompose(double_bits(fabs(v)), ULPSUM_F64).mantissa;
-    const int bits = 64 - leading_zeros(mantissa) - __builtin_ctzll(mantissa), exponent = ilogb(v);
+    const term size = decompose(double_bits(fabs(v)), ULPSUM_F64);
+    const int exponent = size.exponent + 63 - leading_zeros((uint64_t)size.mantissa);
+    const int lowest = size.exponent + __builtin_ctzll((uint64_t)size.mantissa), bits = exponent + 1 - lowest;
+    s.integers &= lowest >= 0;
     if (bits > s.bits)
       s.bits = bits, s.lowest_full = s.highest_full = exponent;
     if (bits == s.bits)
       s.lowest_full = MIN(s.lowest_full, exponent), s.highest_full = MAX(s.highest_full, exponent);
     // A few digits fit a 16-bit type by chance, so for those the value itself must.
     const printing p = t->printed ? t->printed[column + row * columns] : (printing){0};
-    for (ulpsum_type type = ULPSUM_F16; type < t->type; type++)
+    settled = !s.integers;
+    for (ulpsum_type type = ULPSUM_F16; type < t->type; type++) {
       s.could_be[type] =
           s.could_be[type] && could_be(v, type == ULPSUM_F32 || p.digits > 6 ? p : (printing){0}, type);
+      settled &= !s.could_be[type];
+    }
   }
   return s;
 }
@@ -100,7 +105,9 @@ typedef struct {
   column_finding finding;
   bool printed_short, narrower; // whether the printing and the precision verdicts can apply
   int short_side, narrow_side;
-  double scale;
+  double scale, eps;
+  double relative, near_zero; // the gaps that rounding is allowed
+  bool has_digits, counts;    // whether printing has moved the values; whether they are f64 integers
 } rules;
 
 // Fewer digits than 1.23, 0.0012 or 123456 have would excuse almost any gap.
@@ -127,46 +134,55 @@ static rules make_rules(const table *a, const table *b, size_t column, size_t co
   // Six digits on both sides, as C and C++ print by default, may well be f32's.
   if (r.finding.carried == ULPSUM_F64 && s[0].format.digits == 6 && s[1].format.digits == 6 && !s[0].integers)
     r.finding.carried = ULPSUM_F32;
+  r.eps = epsilon(r.finding.carried), r.relative = sqrt(r.eps);
+  r.near_zero = fmin(100 * r.eps, fmax(4 * r.eps, 1e-3)) * r.scale + ulp_at(0, r.finding.carried);
+  r.has_digits = r.printed_short || (s[0].format.has_fractions && MIN(s[0].format.digits, s[1].format.digits) >= 4);
+  r.counts = s[0].integers && s[1].integers && r.finding.carried == ULPSUM_F64;
   return r;
 }
 
 // The verdicts that a pair of unequal values allows, as bits, and *excess as in `difference`.
 static unsigned allowed_by(const rules *r, double a, double b, double *excess) {
   const side *s = r->sides;
-  const double gap = fabs(a - b), size = fmax(fabs(a), fabs(b)), eps = epsilon(r->finding.carried);
-  const bool has_digits =
-      r->printed_short || (s[0].format.has_fractions && MIN(s[0].format.digits, s[1].format.digits) >= 4);
-  const double by_printing = has_digits ? printing_error(s[0].format, a) + printing_error(s[1].format, b) : 0;
-  const double near_zero = fmin(100 * eps, fmax(4 * eps, 1e-3)) * r->scale + ulp_at(0, r->finding.carried);
-  *excess = isfinite(gap) ? gap / (fmax(sqrt(eps) * size, near_zero) + by_printing) : INFINITY;
+  const double gap = fabs(a - b), size = MAX(fabs(a), fabs(b));
+  *excess = INFINITY;
   if (!isfinite(gap))
     return 0;
-  const bool counts = s[0].integers && s[1].integers && r->finding.carried == ULPSUM_F64 && size < 0x1p53;
-  if (counts && !r->printed_short) // integers this small are exact, so nothing was rounded
+  const double by_printing = r->has_digits ? printing_error(s[0].format, a) + printing_error(s[1].format, b) : 0;
+  *excess = gap / (MAX(r->relative * size, r->near_zero) + by_printing);
+  if (r->counts && size < 0x1p53 && !r->printed_short) // these are exact, so nothing was rounded
     *excess = fmax(*excess, FAR_BEYOND_ROUNDING);
-  const double one_ulp = ulp_at(size, MIN(s[0].t->type, s[1].t->type));
-  return (unsigned)(s[0].integers && s[1].integers && gap == 1 && one_ulp < 0.25) << TRUNCATION |
-         (unsigned)(r->printed_short && gap <= by_printing + one_ulp) << PRINTING |
-         (unsigned)(r->narrower && gap <= fmax(8 * eps * size, eps * r->scale) + by_printing) << PRECISION |
-         (unsigned)(*excess <= 1) << ROUNDING;
+  const ulpsum_type narrower = MIN(s[0].t->type, s[1].t->type);
+  unsigned allowed = *excess <= 1 ? 1 << ROUNDING : 0;
+  if (s[0].integers && s[1].integers && gap == 1 && ulp_at(size, narrower) < 0.25)
+    allowed |= 1 << TRUNCATION;
+  if (r->printed_short && gap <= by_printing + ulp_at(size, narrower))
+    allowed |= 1 << PRINTING;
+  if (r->narrower && gap <= r->eps * MAX(8 * size, r->scale) + by_printing)
+    allowed |= 1 << PRECISION;
+  return allowed;
 }
 
 // How many values of the type lie between the two, counting one end.
-static double ulps_between(double a, double b, ulpsum_type t) {
-  int128 place[2];
+INLINE double ulps_between(double a, double b, ulpsum_type t) {
+  if (!isfinite(a) || !isfinite(b))
+    return INFINITY;
+  uint64_t place[2]; // counted upwards, with both zeros in the middle
   for (int k = 0; k < 2; k++) {
-    const uint64_t bits = convert_bits(double_bits(k ? b : a), ULPSUM_F64, t);
-    place[k] = bits & sign_bit(t) ? -(int128)magnitude_bits(bits, t) : (int128)bits;
+    const double v = k ? b : a;
+    const uint64_t bits = t == ULPSUM_F32 ? load_bits(&(float){(float)v}, 0, t) : convert_bits(double_bits(v), ULPSUM_F64, t);
+    const uint64_t minus = 0 - (bits >> (type_bits(t) - 1));
+    place[k] = sign_bit(t) + ((magnitude_bits(bits, t) ^ minus) - minus);
   }
-  return isfinite(a) && isfinite(b) ? fabs((double)(place[0] - place[1])) : INFINITY;
+  return (double)(MAX(place[0], place[1]) - MIN(place[0], place[1]));
 }
 
 static void note_difference(comparison *c, difference d) {
   c->b_larger += d.b > d.a, c->a_larger += d.a > d.b;
   c->beyond_rounding += d.excess > 1;
   size_t range = 0;
-  while (d.ulps > ulp_range_ends[range])
-    range++;
+  for (size_t r = 0; r < ULP_RANGES - 1; r++)
+    range += d.ulps > ulp_range_ends[r];
   c->histogram[range]++;
   if (!c->differing++ || d.ulps > c->largest.ulps)
     c->largest = d;
@@ -191,7 +207,7 @@ static column_finding compare_column(comparison *c, const table *a, const table 
     if (is_same(d.a, d.b))
       continue;
     allowed &= allowed_by(&r, d.a, d.b, &d.excess);
-    d.ulps = ulps_between(d.a, d.b, c->ulp_type);
+    WITH_TYPE(c->ulp_type, d.ulps = ulps_between(d.a, d.b, TYPE));
     note_difference(c, d);
   }
   const diff_verdict in_order[] = {TRUNCATION, PRINTING, PRECISION, ROUNDING};

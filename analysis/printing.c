@@ -20,12 +20,14 @@ static double power_of_ten(int exponent) {
 double half_digit(printing p) { return p.digits ? 0.5 * power_of_ten(p.last) : 0; }
 
 bool could_be(double v, printing p, ulpsum_type type) {
+  if (!p.digits)
+    return !isfinite(v) || narrowed(v, type) == v;
   // The shortest form of a large value is padded with zeros that are not digits: 33554450.0 for 33554448.
   double half = half_digit(p);
   for (double unit = 10; p.integer && v != 0 && fmod(v, unit) == 0;
        unit *= 10) // NOLINT(*-float-loop-*,*LoopCounter)
     half = unit / 2;
-  return !isfinite(v) || fabs(round_to(v, type) - v) <= half + (p.digits ? fabs(v) * 0x1p-53 : 0);
+  return !isfinite(v) || fabs(round_to(v, type) - v) <= half + fabs(v) * 0x1p-53;
 }
 
 print_format find_print_format(const printing *printed, size_t n, size_t stride) {

@@ -89,7 +89,7 @@ void write_ranking(const settings *s, const device *gpu) {
   record(README_MD,
          "# Results\n\nCPU: %s, %d threads. GPU: %s. [machine.txt](machine.txt) has the versions, and\n"
          "[the benchmark's page](../../docs/benchmark.md) the method.\n\n## Which method\n%s",
-         cpu_device()->model, s->threads, gpu ? gpu->model : "none", text);
+         cpu_model(), s->threads, gpu ? gpu->model : "none", text);
   if (s->show_table)
     fputs(text, stdout);
   free(text);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "files/npy.h"
 
@@ -102,6 +104,10 @@ void reserve(collector *to, size_t n) {
     return;
   to->capacity = n;
   to->t.data = resize(to->t.data, n, type_bytes(to->t.type));
+  // Faults on small pages would take longer than the reading.
+  const size_t bytes = n * type_bytes(to->t.type), skew = (uintptr_t)to->t.data % (size_t)getpagesize();
+  if (bytes >= 4 << 20)
+    madvise((char *)to->t.data - skew, skew + bytes, MADV_HUGEPAGE);
 }
 
 void collect(collector *to, const void *values, const printing *printed, const float *as_f32, size_t n) {
