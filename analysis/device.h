@@ -8,7 +8,7 @@
 typedef struct device device;
 struct device {
   const char *name; // "cpu" or "gpu"
-  char model[256]; // of a GPU
+  char model[256];  // of a GPU
   bool is_gpu;
   ulpsum_workspace *workspace;
   ulpsum_stream stream;

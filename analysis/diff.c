@@ -48,7 +48,8 @@ static side survey(const table *t, const table *other, size_t column, size_t col
   s.format = find_print_format(t->printed ? t->printed + column : NULL, s.rows, columns);
   for (size_t row = 0; row < s.rows; row++) {
     const double v = value_at(&s, row);
-    if (fabs(v) > s.largest && isfinite(v) && (fabs(v) < FILL_VALUE || v != table_value(other, column + row * columns)))
+    if (fabs(v) > s.largest && isfinite(v) &&
+        (fabs(v) < FILL_VALUE || v != table_value(other, column + row * columns)))
       s.largest = fabs(v);
     if (settled || !isfinite(v) || v == 0)
       continue;
@@ -136,7 +137,8 @@ static rules make_rules(const table *a, const table *b, size_t column, size_t co
     r.finding.carried = ULPSUM_F32;
   r.eps = epsilon(r.finding.carried), r.relative = sqrt(r.eps);
   r.near_zero = fmin(100 * r.eps, fmax(4 * r.eps, 1e-3)) * r.scale + ulp_at(0, r.finding.carried);
-  r.has_digits = r.printed_short || (s[0].format.has_fractions && MIN(s[0].format.digits, s[1].format.digits) >= 4);
+  r.has_digits =
+      r.printed_short || (s[0].format.has_fractions && MIN(s[0].format.digits, s[1].format.digits) >= 4);
   r.counts = s[0].integers && s[1].integers && r.finding.carried == ULPSUM_F64;
   return r;
 }
@@ -148,7 +150,8 @@ static unsigned allowed_by(const rules *r, double a, double b, double *excess) {
   *excess = INFINITY;
   if (!isfinite(gap))
     return 0;
-  const double by_printing = r->has_digits ? printing_error(s[0].format, a) + printing_error(s[1].format, b) : 0;
+  const double by_printing =
+      r->has_digits ? printing_error(s[0].format, a) + printing_error(s[1].format, b) : 0;
   *excess = gap / (MAX(r->relative * size, r->near_zero) + by_printing);
   if (r->counts && size < 0x1p53 && !r->printed_short) // these are exact, so nothing was rounded
     *excess = fmax(*excess, FAR_BEYOND_ROUNDING);
@@ -170,7 +173,8 @@ INLINE double ulps_between(double a, double b, ulpsum_type t) {
   uint64_t place[2]; // counted upwards, with both zeros in the middle
   for (int k = 0; k < 2; k++) {
     const double v = k ? b : a;
-    const uint64_t bits = t == ULPSUM_F32 ? load_bits(&(float){(float)v}, 0, t) : convert_bits(double_bits(v), ULPSUM_F64, t);
+    const uint64_t bits =
+        t == ULPSUM_F32 ? load_bits(&(float){(float)v}, 0, t) : convert_bits(double_bits(v), ULPSUM_F64, t);
     const uint64_t minus = 0 - (bits >> (type_bits(t) - 1));
     place[k] = sign_bit(t) + ((magnitude_bits(bits, t) ^ minus) - minus);
   }

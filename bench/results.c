@@ -77,8 +77,7 @@ void open_results(const settings *s, const device *gpu) {
   const time_t now = time(NULL);
   strftime(date, sizeof date, "%F", gmtime(&now));
   record(MACHINE_TXT, "format: 1\ndate: %s\nulpsum: %s, commit %s\n", date, ULPSUM_VERSION, COMMIT);
-  record(MACHINE_TXT, "cpu: %s, %d threads\ngpu: %s\n", cpu_model(), s->threads,
-         gpu ? gpu->model : "none");
+  record(MACHINE_TXT, "cpu: %s, %d threads\ngpu: %s\n", cpu_model(), s->threads, gpu ? gpu->model : "none");
   record(MACHINE_TXT, "compilers: %s\nreference: MPFR %s\npeers: %s\n", COMPILERS, mpfr_get_version(),
          peers_versions());
   if (s->path)

@@ -34,7 +34,7 @@ bool run_on_gpu(const operand *o, task work, size_t host_bytes);
 bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes);
 
 typedef PyObject *core_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
-core_function core_reduce, core_quick_sum, core_pack, core_unpack, core_merge, core_round, core_export,
+core_function core_reduce, core_quick, core_pack, core_unpack, core_merge, core_round, core_export,
     core_import;
 core_function core_explain, core_diff;
 

@@ -5,7 +5,7 @@
 #define FUNCTION(name, function)                                                                             \
   { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
 static PyMethodDef functions[] = {FUNCTION("reduce", core_reduce),
-                                  FUNCTION("quick_sum", core_quick_sum),
+                                  FUNCTION("quick", core_quick),
                                   FUNCTION("pack", core_pack),
                                   FUNCTION("unpack", core_unpack),
                                   FUNCTION("merge", core_merge),

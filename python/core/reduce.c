@@ -74,27 +74,38 @@ PyObject *core_reduce(PyObject *module, PyObject *const *arguments, Py_ssize_t c
   return result;
 }
 
-PyObject *core_quick_sum(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+// Indexing an array is the quickest way to one of its scalars, and flushes no subnormal.
+static PyObject *run_to_scalar(const job *j, PyObject *const *cells) {
+  uint64_t bits = 0;
+  Py_buffer view;
+  PyObject *cell = cells[j->x.array.type == ULPSUM_F64];
+  if (!run_job(j, &bits, sizeof bits) || PyObject_GetBuffer(cell, &view, PyBUF_WRITABLE))
+    return NULL;
+  memcpy(view.buf, &bits, MIN((size_t)view.len, sizeof bits));
+  PyBuffer_Release(&view);
+  return PySequence_GetItem(cell, 0);
+}
+
+static bool are_like_vectors(const operand *x, const operand *y) {
+  return x->array.dims == 1 && y->array.dims == 1 && x->n == y->n && x->array.type == y->array.type;
+}
+
+PyObject *core_quick(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
   (void)module;
+  const bool is_dot = count == 4;
+  if (!is_dot && !has_arguments(count, 3))
+    return NULL;
   job j;
-  if (!has_arguments(count, 3))
-    return NULL;
-  if (!open_operand(arguments[2], &j.x)) {
+  j.y.buffer.obj = NULL, j.axes = ULPSUM_ALL_AXES, j.options = (ulpsum_options){0};
+  PyObject *result;
+  if (open_operand(arguments[2], &j.x) &&
+      (!is_dot || (open_operand(arguments[3], &j.y) && are_like_vectors(&j.x, &j.y)))) {
+    j.operation = is_dot ? DOT : is_row_major(&j.x) ? SUM : SUM_AXES;
+    result = run_to_scalar(&j, arguments);
+  } else {
     PyErr_Clear();
-    Py_RETURN_NONE;
+    result = Py_NewRef(Py_None);
   }
-  j.operation = is_row_major(&j.x) ? SUM : SUM_AXES, j.axes = ULPSUM_ALL_AXES,
-  j.options = (ulpsum_options){0};
-  PyObject *sum = run_to_float(&j);
-  close_operand(&j.x);
-  if (!sum)
-    return NULL;
-  const double size = fabs(PyFloat_AsDouble(sum));
-  if (size > 0 && size < 0x1p-126 && j.x.array.type != ULPSUM_F64) {
-    Py_DECREF(sum);
-    Py_RETURN_NONE;
-  }
-  PyObject *scalar = PyObject_CallFunctionObjArgs(arguments[j.x.array.type == ULPSUM_F64], sum, NULL);
-  Py_DECREF(sum);
-  return scalar;
+  close_operand(&j.x), close_operand(&j.y);
+  return result;
 }

@@ -33,6 +33,10 @@ class Library:
         """The commonest call, without the general path's microsecond or two. None to take that path."""
         return None
 
+    def quick_dot(self, x: Any, y: Any) -> Any:
+        """The same, for two arrays of one kind."""
+        return None
+
     def contiguous(self, x: Any) -> Any:
         """x, made row-major if it is on a GPU. On the CPU, _core sees to that."""
         return x

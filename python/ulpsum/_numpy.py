@@ -28,7 +28,8 @@ class NumPy(Library):
 
         self.numpy: Any = numpy
         if kind is numpy.ndarray:
-            vars(self)["quick_sum"] = functools.partial(_core.quick_sum, numpy.float32, numpy.float64)
+            quick = functools.partial(_core.quick, numpy.zeros(1, "f4"), numpy.zeros(1, "f8"))
+            vars(self).update(quick_sum=quick, quick_dot=quick)
 
     def view(self, x: Any) -> View:
         if type(x) is not self.numpy.ndarray:

@@ -77,7 +77,9 @@ def _gpu_and_stream(operand: Any) -> Any:
 
 def dot(x: Any, y: Any, dtype: Any = None) -> Any:
     """The exact sum of the exact products of two vectors of one type, rounded once."""
-    library = library_of(x)
+    library = LIBRARIES.get(type(x)) or library_of(x)
+    if dtype is None and type(x) is type(y) and (total := library.quick_dot(x, y)) is not None:
+        return total
     a, b = library.view(x), library_of(y).view(y)
     if len(a[2]) != 1 or a[2] != b[2]:
         raise ValueError(f"dot takes two vectors of one length, not shapes {tuple(a[2])} and {tuple(b[2])}")

@@ -13,26 +13,41 @@ class Torch(Library):
         torch: Any = sys.modules["torch"]
         self.torch = torch
         self.dtypes = {code: getattr(torch, name) for code, name in NAMES.items()}
-        self.own_sum_types = {} if torch.version.hip else {torch.float32: _core.F32, torch.float64: _core.F64}
+        self.codes = {} if torch.version.hip else {dtype: code for code, dtype in self.dtypes.items()}
         self.scalars: dict[tuple[int, int], Any] = {}
         # The public way builds a Stream object, which takes longer than a small sum.
         self.stream_of = getattr(
             torch._C, "_cuda_getCurrentRawStream", lambda gpu: torch.cuda.current_stream(gpu).cuda_stream
         )
 
-    def quick_sum(self, x: Any) -> Any:
-        code = self.own_sum_types.get(x.dtype)
-        if not code or not x.is_cuda or x.requires_grad or x.is_nested or x.layout is not self.torch.strided:
+    def _quick_operand(self, x: Any) -> Any:
+        """None unless x is an ordinary contiguous tensor."""
+        code = self.codes.get(x.dtype)
+        if not code or x.requires_grad or x.is_nested or x.layout is not self.torch.strided:
             return None
         if x.is_neg() or not x.is_contiguous():
             return None
-        gpu = x.get_device()
-        if (gpu, code) not in self.scalars:
-            self.scalars[gpu, code] = self.torch.empty((), dtype=x.dtype, device=x.device)
-        out = self.torch.empty_like(self.scalars[gpu, code])  # the quickest way to a new one
-        operand = x.data_ptr(), code, (x.numel(),), None, 0, gpu, self.stream_of(gpu)
-        _core.reduce(_core.SUM, operand, None, ALL_AXES, 0, 0, out.data_ptr())
+        if x.is_cuda:
+            gpu = x.get_device()
+            return x.data_ptr(), code, (x.numel(),), None, 0, gpu, self.stream_of(gpu)
+        return (x.data_ptr(), code, (x.numel(),), None, 0, -1, 0) if x.is_cpu else None
+
+    def _quick_result(self, operation: int, x: Any, operand: Any, other: Any) -> Any:
+        key = _, code = operand[5], operand[1]
+        if key not in self.scalars:
+            self.scalars[key] = self.torch.empty((), dtype=self.dtypes[max(code, _core.F32)], device=x.device)
+        out = self.torch.empty_like(self.scalars[key])  # the quickest way to a new one
+        _core.reduce(operation, operand, other, ALL_AXES, 0, 0, out.data_ptr())
         return out
+
+    def quick_sum(self, x: Any) -> Any:
+        operand = self._quick_operand(x)
+        return operand and self._quick_result(_core.SUM, x, operand, None)
+
+    def quick_dot(self, x: Any, y: Any) -> Any:
+        a, b = self._quick_operand(x), self._quick_operand(y)
+        alike = a and b and a[1:] == b[1:] and x.ndim == y.ndim == 1
+        return self._quick_result(_core.DOT, x, a, b) if alike else None
 
     def view(self, x: Any) -> View:
         code = CODES[x.dtype]
