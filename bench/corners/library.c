@@ -72,7 +72,7 @@ static void time_heat(const heat *h, device *on, int threads, task work) {
   const bool failed = first_call(&track, &all[0]) || first_call(&track, &all[1]);
   // One OpenBLAS kernel for f32 breaks the bound for any order. From then on, `read` stands in for it.
   static bool unsound[2][ULPSUM_F64 + 1];
-  if (!rival->only_reads && (work.operation == SUM || work.operation == MEAN) &&
+  if (rival == sum_peer(on->is_gpu) && (work.operation == SUM || work.operation == MEAN) &&
       (unsound[on->is_gpu][work.type] |= !is_within_bound(h, ULPSUM_SEQUENTIAL, all[1].answer)))
     rival = read_peer(on->is_gpu), all[1].run = rival->run;
   if (failed || race(&track, BATCH, all, 2))

@@ -166,7 +166,7 @@ static void estimate_share(void *context, int part, size_t begin, size_t end) {
   shared_strip *shared = context;
   estimate mine[STRIP / WIDTH];
   estimate_strip(shared->job, shared->s, begin, end, mine);
-#pragma omp critical(ulps_merge)
+#pragma omp critical(ulps_merge) // spins, where a pthread mutex would sleep for longer than the sum takes
   for (size_t v = 0; v < ceil_div(shared->s.count, WIDTH); v++)
     shared->known[v] = merge_estimates(shared->known[v], mine[v], true);
 }

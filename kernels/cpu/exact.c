@@ -1,12 +1,22 @@
 #include "kernels/cpu/exact.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
+#include "kernels/cpu/prefetch.h"
 #include "kernels/cpu/threads.h"
+
+// One thread's share. Merging under a lock would take longer than summing a megabyte.
+typedef struct {
+  _Alignas(CACHE_LINE) tally total;
+  extent used;
+  int64_t digit[DOT_DIGITS];
+} share;
 
 typedef struct {
   tally *total;
   const operands *in;
+  share *shares; // if there are several threads
 } exact_job;
 
 static tally empty_tally(digits sum, int rough_folds) {
@@ -30,31 +40,36 @@ static void add_alone(void *context, int part, size_t begin, size_t end) {
   add_in_runs(job->total, job->in, begin, end);
 }
 
-static void add_and_merge(void *context, int part, size_t begin, size_t end) {
-  (void)part;
+static void add_share(void *context, int part, size_t begin, size_t end) {
   const exact_job *job = context;
-  tally *total = job->total;
-  int64_t digit[DOT_DIGITS];
-  tally mine = empty_tally((digits){digit, total->sum.length, total->sum.least}, total->rough_folds);
-  add_in_runs(&mine, job->in, begin, end);
-  const extent used = carry(mine.sum);
+  const tally *total = job->total;
+  share *mine = &job->shares[part];
+  mine->total = empty_tally((digits){mine->digit, total->sum.length, total->sum.least}, total->rough_folds);
+  add_in_runs(&mine->total, job->in, begin, end);
+  mine->used = carry(mine->total.sum);
+}
 
-#pragma omp critical(ulps_merge) // spins, where a pthread mutex would sleep for longer than the sum takes
-  {
-    for (int i = used.low; i < used.high; i++)
-      total->sum.digit[i] += digit[i];
-    total->seen |= mine.seen;
-    total->slack.mantissa += mine.slack.mantissa;
-    total->slack.exponent = MAX(total->slack.exponent, mine.slack.exponent);
-  }
+static void merge_share(tally *total, const share *s) {
+  for (int i = s->used.low; i < s->used.high; i++)
+    total->sum.digit[i] += s->digit[i];
+  total->seen |= s->total.seen;
+  total->slack.mantissa += s->total.slack.mantissa;
+  total->slack.exponent = MAX(total->slack.exponent, s->total.slack.exponent);
 }
 
 void ulps_add_exactly(tally *total, const operands *in, int thread_limit) {
-  exact_job job = {total, in};
   // A narrower value takes about as long as a double.
   const int threads = ulps_threads_for(in->n * sizeof(double) * (in->y ? 2 : 1), thread_limit);
-  if (in->n)
-    ulps_in_parallel(threads, in->n, threads == 1 ? add_alone : add_and_merge, &job);
+  exact_job job = {total, in,
+                   threads > 1 ? aligned_alloc(CACHE_LINE, (size_t)threads * sizeof(share)) : NULL};
+  if (job.shares) {
+    ulps_in_parallel(threads, in->n, add_share, &job);
+    for (int part = 0; part < threads; part++)
+      merge_share(total, &job.shares[part]);
+    free(job.shares);
+  } else if (in->n) {
+    ulps_in_parallel(1, in->n, add_alone, &job);
+  }
 }
 
 static uint64_t round_tally(const tally *total, size_t n, uint64_t divisor, ulpsum_type result) {
