@@ -38,7 +38,11 @@ core_function core_reduce, core_quick, core_pack, core_unpack, core_merge, core_
     core_import;
 core_function core_explain, core_diff;
 
+static inline bool fail(PyObject *kind, const char *message) {
+  PyErr_SetString(kind, message);
+  return false;
+}
+
 // In errors.c.
-bool fail(PyObject *kind, const char *message);
 bool succeeded(ulpsum_status status);
 bool has_arguments(Py_ssize_t given, Py_ssize_t wanted);

@@ -1,11 +1,6 @@
 // Raising exceptions.
 #include "python/core/core.h"
 
-bool fail(PyObject *kind, const char *message) {
-  PyErr_SetString(kind, message);
-  return false;
-}
-
 bool has_arguments(Py_ssize_t given, Py_ssize_t wanted) {
   return given == wanted || fail(PyExc_TypeError, "wrong number of arguments");
 }
