@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "files/number.h"
+
 static bool marks_a_missing_value(const char *text) {
   static const char *const marks[] = {"na", "n/a", "#n/a", "null", "none", "-", "?", "."};
   for (size_t m = 0; m < LENGTH(marks); m++)
@@ -192,6 +194,19 @@ static void refuse_numbered_header(const source *in, const sample *s, size_t bod
             in->name, first->line, first->line);
 }
 
+// Under the header, "about 1.5" is a spoiled value and not a unit.
+static void refuse_worded_values(const source *in, const sample *s, const sample_row *header, size_t body) {
+  for (const sample_row *row = header + 1; row < s->rows + body; row++)
+    for (size_t k = 0; k < MIN(row->width, s->rows[body].width); k++) {
+      const char *last_word = strrchr(row->cells[k].text, ' ');
+      if (s->rows[body].cells[k].number && last_word &&
+          is_number(last_word + 1, strlen(last_word + 1), s->form.decimal))
+        give_up("%s, line %zu, column %zu: '%s' is not a number. If the line is a header, remove it or the "
+                "one above",
+                in->name, row->line, k + 1, name_of(row, k).text);
+    }
+}
+
 static void choose_columns(const source *in, layout *l, const sample_row *header,
                            const read_request *request) {
   l->all = request->column ? !strcasecmp(request->column, "all") : request->all_columns;
@@ -219,6 +234,8 @@ layout find_layout(const source *in, const sample *s, const read_request *reques
   if (s->count)
     refuse_numbered_header(in, s, body);
   const sample_row *header = body ? find_header(s, body, s->rows[body].width) : NULL;
+  if (header)
+    refuse_worded_values(in, s, header, body);
   for (size_t r = body; r < s->count && !header; r++)
     l.width = MAX(l.width, s->rows[r].width);
   l.width = header ? header->width : l.width;

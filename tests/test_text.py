@@ -71,6 +71,7 @@ def test_options_and_spellings(save, text, options, printed):
         ("1.2.3\n4\n5\n", "line 1, column 1: '1.2.3'"),
         ("N/A\n4\n5\n", "line 1, column 1: 'N/A'"),
         ("name,x\na,1\nb,oops\nc,2\nd,3\n", "line 3, column 2: 'oops'"),
+        ("name,x\na,about 1.5\nb,2\nc,3\n", "line 2, column 2: 'about 1.5'"),
         ("x\n1\n#N/A\n", "line 3, column 1: '#N/A'"),
         ("1,2.5\n3,4x\n", "line 2, column 2: '4x'"),
         ("1\n" * 5000 + "1,5\n", "line 5001, column 1: '1,5'"),
