@@ -166,7 +166,9 @@ static void estimate_share(void *context, int part, size_t begin, size_t end) {
   shared_strip *shared = context;
   estimate mine[STRIP / WIDTH];
   estimate_strip(shared->job, shared->s, begin, end, mine);
-#pragma omp critical(ulps_merge) // spins, where a pthread mutex would sleep for longer than the sum takes
+  // This spins, where a pthread mutex would sleep for longer than the sum takes. A forked child might
+  // inherit it locked, but has one thread and so never gets here.
+#pragma omp critical(ulps_merge)
   for (size_t v = 0; v < ceil_div(shared->s.count, WIDTH); v++)
     shared->known[v] = merge_estimates(shared->known[v], mine[v], true);
 }

@@ -56,7 +56,8 @@ const cpu_kernels *ulps_choose_kernels(void) {
   size_t index = 0;
   while (index + 1 < runnable_sets() && !(wanted && !strcmp(wanted, sets[index].name)))
     index++;
-  return ulps_chosen_kernels = &sets[index];
+  ulps_chosen_kernels = &sets[index];
+  return &sets[index];
 }
 
 bool ulps_inexact_flag_works(void) {

@@ -35,7 +35,7 @@ INLINE size_t add_unrounded(tally *total, const char *x, size_t n, bool far, ulp
 INLINE void add_values(tally *total, bins *table, const char *x, size_t n, ulpsum_type t) {
   const bool far = should_prefetch(n * type_bytes(t));
   partial p;
-  if (n && n <= MAX_WATCHED && sum_if_narrow(x, n, t, &p)) {
+  if (n > 1 && n <= MAX_WATCHED && sum_if_narrow(x, n, t, &p)) { // two deposits
     deposit_partial(total, p, t);
     return;
   }

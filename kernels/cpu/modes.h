@@ -55,7 +55,6 @@ INLINE void restore_modes(uint64_t saved) {
 
 INLINE bool inexact_is_raised(void) { return read_flags() & INEXACT_FLAG; }
 
-// No load that follows is moved before this.
 INLINE void clear_inexact(void) { write_flags(read_flags() & ~INEXACT_FLAG); }
 
 // By rounding something, which on Intel processors is five times faster than writing the register.

@@ -2,11 +2,11 @@
 #include "kernels/cpu/exact.h"
 #include "kernels/cpu/prefetch.h"
 
-enum { GATHERED = 2048, MIN_RUN = 512 };
+enum { GATHERED = 2048, GATHERED_PAIRS = GATHERED / 2, MIN_RUN = 512 };
 
 INLINE void gather(void *to, const char *from, ptrdiff_t stride, size_t n, ulpsum_type t) {
   enum { AT_ONCE = 8, FETCH = STREAMS * CACHE_LINE };
-  const bool reads_every_line = n == GATHERED && stride > 0 && stride <= CACHE_LINE;
+  const bool reads_every_line = n >= GATHERED_PAIRS && stride > 0 && stride <= CACHE_LINE;
   const char *fetched = from;
   size_t i = 0;
   for (; i + AT_ONCE <= n; i += AT_ONCE) {
@@ -53,9 +53,9 @@ static void add_strided(tally *total, const operands *in, size_t begin, size_t e
 
 static void add_products(tally *total, const operands *in, size_t begin, size_t end) {
   const ptrdiff_t bytes = (ptrdiff_t)type_bytes(in->type);
-  uint64_t buffers[2][GATHERED];
+  uint64_t buffers[2][GATHERED_PAIRS];
   for (size_t n; begin < end; begin += n) {
-    n = in->x_stride == bytes && in->y_stride == bytes ? end - begin : MIN(end - begin, GATHERED);
+    n = in->x_stride == bytes && in->y_stride == bytes ? end - begin : MIN(end - begin, GATHERED_PAIRS);
     const char *x = (const char *)in->x + (ptrdiff_t)begin * in->x_stride;
     const char *y = (const char *)in->y + (ptrdiff_t)begin * in->y_stride;
     ulps_kernels()->dot(total, together(buffers[0], x, in->x_stride, n, in->type),

@@ -115,6 +115,7 @@ INLINE bool suits_flag(const char *x, size_t n, ulpsum_type t) {
 // Sums WIDTH or more values into every lane of *sum. True if the processor says that nothing rounded.
 // Precondition: its inexact flag is clear.
 INLINE bool sum_if_unflagged(const char *x, size_t n, bool far, ulpsum_type t, partial *sum) {
+  __asm__ volatile("" : "+r"(x)); // nothing is added earlier, or by the compiler
   partial p = sum_streams(x, n, far, t);
   __asm__ volatile(""
                    : VECTOR_REGISTER(p.sum), VECTOR_REGISTER(p.excess)); // all added before the flag is read

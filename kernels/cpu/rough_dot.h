@@ -68,7 +68,8 @@ INLINE chain anchored_step(chain c, real a, real b, real start) {
 
 // Succeeds if no chain's sum strays by more than `reach`, and perhaps if one does.
 INLINE rough_sum anchored_dot(const void *x, const void *y, size_t n, bool far, double reach, ulpsum_type t) {
-  enum { ROOM = 48 }; // a chain may move by 2^ROOM last places, so that all of them add up exactly
+  enum { ROOM = 48 }; // a lane may move by 2^ROOM last places
+  _Static_assert(STEP <= 1 << (53 - ROOM), "the moves of all lanes must add up exactly");
   if (!(reach < 0x1p1000))
     return (rough_sum){.error = INFINITY};
   const double binade = bits_double(double_bits(MAX(reach, 0x1p-900)) & infinity_bits(ULPSUM_F64));
