@@ -5,10 +5,10 @@
 #include "analysis/clock.h"
 #include "analysis/table.h"
 
-enum { MAX_SAMPLES = 15, MIN_SAMPLES = 3, MAX_GPU_BATCH = 200 };
-#define SAMPLE_SECONDS 2e-3    // a batch lasts about this long
-#define CONTENDER_SECONDS 0.15 // fewer samples are taken if all would last longer
-#define WARM_SECONDS 0.05      // a call this long warms itself up, so even the first is a sample
+enum { MAX_SAMPLES = 11, MIN_SAMPLES = 3, MAX_GPU_BATCH = 200 };
+#define SAMPLE_SECONDS 2e-3   // a batch lasts about this long
+#define CONTENDER_SECONDS 0.1 // fewer samples are taken if all would last longer
+#define WARM_SECONDS 0.05     // a call this long warms itself up, so even the first is a sample
 
 // A CPU batch stays within this many bytes if the array does, so that small sizes measure the cache
 // while no branch predictor can learn the data.

@@ -55,8 +55,10 @@ $(call objects,bench/corners/mpi.c) $(BUILD)/corners/mpi: private override CC = 
 $(BUILD)/corners/mpi: $(call objects,bench/corners/mpi.c) $(BUILD)/libulpsum_mpi.a $(BUILD)/libulpsum.a
 	$(call SAY,link) $(LINK) -lm
 
-# With the user's own Python, so that it finds their NumPy and PyTorch.
+# With the user's own Python if it has NumPy, so that it also finds their PyTorch, and otherwise the tests'.
 bench-corners: $(CORNERS) $(BUILD)/ulpsum python
-	@mkdir -p $(RESULTS) && PYTHON=$(PYTHON) bench/corners/run $(BUILD) > $(RESULTS)/corners.new
+	@mkdir -p $(RESULTS); python=$(PYTHON); $$python -c 'import numpy' 2>/dev/null || \
+	  { python=$(VENV)/bin/python; $(MAKE) $(VENV)/tests.installed; } && \
+	  PYTHON=$$python bench/corners/run $(BUILD) > $(RESULTS)/corners.new
 	@mv $(RESULTS)/corners.new $(RESULTS)/corners.csv
 	@echo 'The lowest ratios in corners.csv:' && sed 1d $(RESULTS)/corners.csv | sort -t, -k8,8g | head -n 20

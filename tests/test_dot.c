@@ -43,9 +43,9 @@ static void ordinary_products(void **state) {
     }
 }
 
-// All but one product cancel, and that one is ever smaller, so somewhere the first pass's error starts to
+// All but one term cancel, and that one is ever smaller, so somewhere the first pass's error starts to
 // matter. In every other trial the products also grow, and the first ones mislead.
-static void products_of_every_condition_number(void **state) {
+static void terms_of_every_condition_number(void **state) {
   device *on = device_under_test(state);
   const size_t lengths[] = {9, 101, 2001, 9001};
   for (ulpsum_type type = ULPSUM_F32; type <= ULPSUM_F64; type++)
@@ -60,6 +60,7 @@ static void products_of_every_condition_number(void **state) {
       }
       store_value(xs, half, type, ldexp(load_value(xs, half, type), -(int)(trial / 8)));
       expect_dot(on, xs, ys, n, type, trial / 8 % 2 ? type : ULPSUM_F64, "condition");
+      expect_result(on, (task){.x = xs, .n = n, .type = type}, load_value(xs, half, type), "condition");
     }
 }
 
@@ -119,7 +120,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {ON_BOTH(hostile_products),
                                      ON_BOTH(ordinary_products),
                                      ON_BOTH(products_that_overflow_or_underflow_alone),
-                                     ON_BOTH(products_of_every_condition_number),
+                                     ON_BOTH(terms_of_every_condition_number),
                                      ON_BOTH(strided_products),
                                      ON_BOTH(hostile_means)};
   return RUN_TESTS(tests);

@@ -82,10 +82,11 @@ static void expect_every_bit(size_t n, ulpsum_type type) {
 // of either half set, ever further below. Rounding would hide a lost bit, so all the digits are compared.
 static void plain_additions_at_the_edge_of_their_range(void **state) {
   (void)state;
-  const size_t lengths[] = {2, 7, 8, 33, 128, 256, 511, 513, 2048, 2600, 9000};
+  const size_t lengths[] = {2, 7, 8, 33, 128, 256, 511, 513, 2048, 2600, 9000, 600000};
   EACH_TYPE(type)
     for (size_t l = 0; l < LENGTH(lengths); l++)
-      for (uint64_t below = 0; below < (uint64_t)MIN(2 * type_bias(type) - 1, 50); below++) {
+      for (uint64_t below = 0;
+           below<(uint64_t)MIN(2 * type_bias(type) - 1, 50); below += lengths[l]> 9000 ? 3 : 1) {
         const size_t n = lengths[l];
         const uint64_t field = (uint64_t)type_bias(type) + 14,
                        low_bits = type == ULPSUM_F64 ? 1 << 26 | 1 : 1;

@@ -1,7 +1,6 @@
 // The exact dot product's inner loops, compiled once per instruction set.
 #include "kernels/cpu/blocks.h"
-#include "kernels/cpu/certain.h"
-#include "kernels/cpu/rough_dot.h"
+#include "kernels/cpu/rough.h"
 
 #include "algorithms/products.h"
 
@@ -11,7 +10,7 @@ enum { ROUGH_BLOCK = 128 * STEP };
 // meets an infinity or a NaN, or comes near overflow.
 INLINE bool add_roughly(tally *total, const void *x, const void *y, size_t n, bool far, double *reach,
                         ulpsum_type t) {
-  const rough_sum s = rough_dot(x, y, n, far, total->rough_folds > 1, reach, t);
+  const rough_sum s = sum_roughly((terms){x, y, n, true, far, t}, total->rough_folds > 1, reach);
   if (!(s.error < INFINITY))
     return false;
   total->seen |= SEEN_PLUS;
@@ -74,14 +73,4 @@ void FOR_ISA(ulps_dot)(tally *total, const void *x, const void *y, size_t n, ulp
   storage.in_use = false;
   WITH_TYPE(type, add_products(total, table, x, y, n, TYPE));
   empty_bins(&storage, total->sum);
-}
-
-short_dot_kernel FOR_ISA(ulps_short_dot);
-
-bool FOR_ISA(ulps_short_dot)(const void *x, const void *y, size_t n, ulpsum_type type,
-                             ulpsum_type result_type, void *result) {
-  rough_sum s;
-  WITH_TYPE(type, s = rough_dot(x, y, n, false, result_type == ULPSUM_F64, &(double){0}, TYPE));
-  // With no error all products are zeros, whose signs are not known here.
-  return s.error > 0 && s.error < INFINITY && store_if_enclosed(s.p, s.error, 1, result_type, result);
 }

@@ -6,10 +6,10 @@
 // After each failure in a row, plain additions wait four times as long, up to this many windows.
 enum { MAX_PAUSE = 1024 };
 
-INLINE void deposit_partial(tally *total, partial p, ulpsum_type t) {
+INLINE void deposit_partial(tally *total, partial p) {
   const uint64_t sum = double_bits(p.sum[0]);
   deposit_value(total->sum, sum, ULPSUM_F64);
-  if (t == ULPSUM_F64)
+  if (p.excess[0] != 0)
     deposit_value(total->sum, double_bits(-p.excess[0]), ULPSUM_F64);
   total->seen |= sum == sign_bit(ULPSUM_F64) ? 0 : SEEN_PLUS;
 }
@@ -25,7 +25,7 @@ INLINE size_t add_unrounded(tally *total, const char *x, size_t n, bool far, ulp
     partial p;
     if (!(far ? sum_if_unflagged(at, count, true, t, &p) : sum_if_unflagged(at, count, false, t, &p)))
       break;
-    deposit_partial(total, p, t);
+    deposit_partial(total, p);
     done += count;
   } while (done < n && looks_narrow(offset_by(x, done, t), t));
   raise_inexact(); // the caller's may have been raised
@@ -36,7 +36,7 @@ INLINE void add_values(tally *total, bins *table, const char *x, size_t n, ulpsu
   const bool far = should_prefetch(n * type_bytes(t));
   partial p;
   if (n > 1 && n <= MAX_WATCHED && sum_if_narrow(x, n, t, &p)) { // two deposits
-    deposit_partial(total, p, t);
+    deposit_partial(total, p);
     return;
   }
   for (size_t pause = 1; n;) {

@@ -90,13 +90,20 @@ INLINE partial sum_streams(const char *x, size_t n, bool far, ulpsum_type t) {
   for (at += STREAMS * run; at + step <= end; at += step)
     p[1] = add_plainly(p[1], load(at, 0, t), t);
   p[2] = add_plainly(p[2], load_ending(end, (size_t)(end - at) / bytes, t), t);
+  // Merging the chains takes 5 or 6 more bits. Beyond the caches, where a failure stalls the prefetching and
+  // arithmetic is free, their sums are first cut in two.
+  const ulpsum_type merged = far ? ULPSUM_F64 : t;
+  UNROLL
+  for (size_t c = 0; c < chains; c++)
+    if (far)
+      p[c] = add_plainly(make_partial(splat(-0.0), p[c].excess), p[c].sum, ULPSUM_F64);
   UNROLL
   for (size_t half = chains / 2; half; half /= 2) {
     UNROLL
     for (size_t c = 0; c < half; c++)
-      p[c] = merge_plainly(p[c], p[c + half], t);
+      p[c] = merge_plainly(p[c], p[c + half], merged);
   }
-  return merge_lanes_plainly(p[0], t);
+  return merge_lanes_plainly(p[0], merged);
 }
 
 // A guess from the first values: whether they lie close enough together, and clear of where the low
@@ -121,14 +128,4 @@ INLINE bool sum_if_unflagged(const char *x, size_t n, bool far, ulpsum_type t, p
                    : VECTOR_REGISTER(p.sum), VECTOR_REGISTER(p.excess)); // all added before the flag is read
   *sum = p;
   return !inexact_is_raised() && all_of(is_finite(p, t));
-}
-
-// Either way, for one block of n > 0 values.
-INLINE bool sum_if_unrounded(const char *x, size_t n, ulpsum_type t, partial *sum) {
-  if (!suits_flag(x, n, t))
-    return n <= MAX_WATCHED && sum_if_narrow(x, n, t, sum);
-  clear_inexact();
-  const bool exact = sum_if_unflagged(x, n, false, t, sum);
-  raise_inexact(); // the caller's may have been raised
-  return exact;
 }
