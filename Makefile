@@ -11,12 +11,14 @@ endif
 include mk/config.mk
 include mk/deps.mk
 
-# What is built depends on what is installed, so goals that follow `deps` get a fresh look.
-ifneq ($(filter deps,$(MAKECMDGOALS)),)
-LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+# What is built depends on what is installed, so goals that follow `deps` or `lint-deps` get a fresh look.
+INSTALLING := $(filter deps lint-deps,$(MAKECMDGOALS))
+ifneq ($(INSTALLING),)
+LATER_GOALS := $(filter-out $(INSTALLING),$(MAKECMDGOALS))
+.NOTPARALLEL:
 .PHONY: after-deps $(LATER_GOALS)
 $(LATER_GOALS): after-deps ; @:
-after-deps: deps
+after-deps: $(INSTALLING)
 	@$(MAKE) $(LATER_GOALS)
 else
 

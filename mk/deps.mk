@@ -32,6 +32,13 @@ define install_packages
   [ -z "$$missing" ] || { echo Installing $$missing; $(APT) update && $(APT) install -y --no-install-recommends $$missing; }
 endef
 
-.PHONY: deps
+# Formatting differs between versions: clang-format 14 is the judge. clang-tidy must be new enough to parse
+# the CUDA toolkit.
+CLANG_FORMAT = clang-format-14
+CLANG_TIDY = clang-tidy-22
+
+.PHONY: deps lint-deps
+lint-deps:
+	$(call install_packages,$(CLANG_FORMAT) $(CLANG_TIDY))
 deps:
 	$(call install_packages,$(PACKAGES))

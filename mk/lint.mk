@@ -1,8 +1,4 @@
-# make lint checks, make format mends. Formatting differs between versions: clang-format 14 is the judge.
-# clang-tidy must be new enough to parse the CUDA toolkit.
-
-CLANG_FORMAT = clang-format-14
-CLANG_TIDY = clang-tidy-22
+# make lint checks, make format mends.
 
 CODE_FOLDERS := $(wildcard algorithms analysis bench cli examples files include kernels python report tests)
 CODE := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
@@ -18,9 +14,7 @@ tidy/files/decimal.cpp: TIDY_OPTIONS = --checks=-clang-analyzer-security.ArrayBo
 TIDY_FLAGS.cu = -std=c++17 -x cuda --cuda-host-only --cuda-path=$(CUDA_ROOT) -nocudalib \
   -Wno-unknown-cuda-version -isystem $(CUDA_ROOT)/include/cccl
 
-.PHONY: lint format lint-deps $(TIDY_UNITS:%=tidy/%)
-lint-deps:
-	$(call install_packages,$(CLANG_FORMAT) $(CLANG_TIDY))
+.PHONY: lint format $(TIDY_UNITS:%=tidy/%)
 
 $(TIDY_UNITS:%=tidy/%): tidy/%: $(SETTINGS) $(BUILD)/include/provenance.h
 	@out=$$($(CLANG_TIDY) --quiet $(TIDY_OPTIONS) $* -- $(TIDY_FLAGS) $(TIDY_FLAGS$(suffix $*)) 2>&1) || { echo "$$out"; exit 1; }
