@@ -76,7 +76,8 @@ static void visit_order(void *context, const order_result *order) {
   inquiry *q = context;
   explanation *e = q->e;
   const ulpsum_type input = q->values->type;
-  if (order->accumulator == e->type && isfinite(order->sum))
+  // Sorting can make errors far larger than any usual order's, and those would excuse bugs.
+  if (order->accumulator == e->type && order->kind != SORTED_LOOP && isfinite(order->sum))
     e->worst_error = fmax(e->worst_error, fabs(error_of(&e->facts, order->sum)));
   for (judgement *j = e->results; j < e->results + e->result_count; j++) {
     const double stored = order->accumulator > input ? round_to(order->sum, input) : order->sum;
@@ -85,7 +86,7 @@ static void visit_order(void *context, const order_result *order) {
                              ? note_match(q, j, stored, order->name, ", then narrowed to the input's type")
                              : note_match(q, j, order->sum, order->name, "");
     j->usual_order |= matched && order->accumulator >= MIN(input, ULPSUM_F32);
-    if (matched && order->kind != OTHER_ORDER && !j->stalled_type)
+    if (matched && (order->kind == FORWARD_LOOP || order->kind == BACKWARD_LOOP) && !j->stalled_type)
       note_stall(q, j, order);
   }
 }

@@ -158,8 +158,8 @@ ulpsum_status try_sorted(const table *values, ulpsum_type accumulator, order_vis
   const table sorted = {.data = x, .type = ULPSUM_F64, .n = values->n};
   const search s = {x, values->n, accumulator, visit, context};
   size_t stalled_at;
-  found(&s, OTHER_ORDER, loop_sum(&sorted, accumulator, false, &stalled_at), "a loop in ascending order");
-  found(&s, OTHER_ORDER, loop_sum(&sorted, accumulator, true, &stalled_at), "a loop in descending order");
+  found(&s, SORTED_LOOP, loop_sum(&sorted, accumulator, false, &stalled_at), "a loop in ascending order");
+  found(&s, SORTED_LOOP, loop_sum(&sorted, accumulator, true, &stalled_at), "a loop in descending order");
   free(x);
   return ULPSUM_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "analysis/table.h"
 
-typedef enum { OTHER_ORDER, FORWARD_LOOP, BACKWARD_LOOP } order_kind;
+typedef enum { SORTED_LOOP, OTHER_ORDER, FORWARD_LOOP, BACKWARD_LOOP } order_kind;
 
 typedef struct {
   const char *name; // lasts for the call

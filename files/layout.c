@@ -219,8 +219,9 @@ static void choose_columns(const source *in, layout *l, const sample_row *header
   }
   name_columns(l, header);
   if (!request->column && l->wanted_count < l->width)
-    remark("%s: read %s %s; the others hold labels or nothing", in->name,
-           l->wanted_count == 1 ? "column" : "the columns from", l->wanted_count ? l->names[0] : "none");
+    remark("%s: read %zu of the %zu columns, %s%s; the others hold labels or nothing", in->name,
+           l->wanted_count, l->width, l->wanted_count > 1 ? "starting with " : "",
+           l->wanted_count ? l->names[0] : "none");
 }
 
 layout find_layout(const source *in, const sample *s, const read_request *request) {
@@ -236,8 +237,10 @@ layout find_layout(const source *in, const sample *s, const read_request *reques
   const sample_row *header = body ? find_header(s, body, s->rows[body].width) : NULL;
   if (header)
     refuse_worded_values(in, s, header, body);
-  for (size_t r = body; r < s->count && !header; r++)
-    l.width = MAX(l.width, s->rows[r].width);
+  const bool one_chosen = request->column && strcasecmp(request->column, "all") != 0;
+  for (size_t r = body; r < s->count && !header; r++) // a chosen column may be empty at first
+    l.width =
+        MAX(l.width, one_chosen && s->form.separator != ' ' ? s->rows[r].separators + 1 : s->rows[r].width);
   l.width = header ? header->width : l.width;
   l.wanted = resize(NULL, l.width, sizeof *l.wanted), l.blank = resize(NULL, l.width, sizeof *l.blank);
   const bool has_index =
@@ -247,8 +250,7 @@ layout find_layout(const source *in, const sample *s, const read_request *reques
     l.blank[k] = is_blank(s, body, k);
   }
 
-  l.whole = (!request->column || !strcasecmp(request->column, "all")) && l.wanted_count == l.width &&
-            !may_have_header(s, body, l.width);
+  l.whole = !one_chosen && l.wanted_count == l.width && !may_have_header(s, body, l.width);
   if (!l.whole)
     choose_columns(in, &l, header, request);
   if (body > (header != NULL))

@@ -180,3 +180,9 @@ def test_16_bits_do_not_excuse_a_slip_in_wider_input(save):
     report = words("explain", save("1\n" * 300), "256", "--type=f64")
     assert "without the last 44 values" in report
     assert "not a bug" not in report
+
+
+def test_the_errors_of_sorted_orders_excuse_nothing(save):
+    x = np.random.default_rng(1).random(1 << 20).astype("f4")
+    result = judge(save(x), np.float32(x[:-512].sum(dtype="f8")))[0]
+    assert (result["verdict"], result["sign"], result["sign_values"]) == ("suspicious", "dropped tail", 512)

@@ -36,6 +36,7 @@ def test_odd_numpy_arrays_are_read_rightly():
     packed["x"] = X[:1000]
     assert ulpsum.sum(packed["x"]) == math.fsum(X[:1000])
     assert ulpsum.sum(np.broadcast_to(np.float32(0.5), (3, 1000)), axis=1).tolist() == [500] * 3
+    assert ulpsum.sum(np.float32(2), dtype="f8").dtype == np.float64
     assert ulpsum.sum(np.float32(2)) == 2
     overlapping = np.ndarray((2, 1100, 2), "f8", np.linspace(1, 2, 9000, dtype="f4"), 0, (16000, 8, 4))
     assert ulpsum.sum(overlapping, (0, 1)).tolist() == [

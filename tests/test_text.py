@@ -50,6 +50,7 @@ def test_ordinary_variants_give_the_same_sum(save, name):
         ("a,b\n1,10\n2,20\n", ["--column=all"], "33"),
         ("a,b\n" + "1,\n" * 1200 + "1,500\n", ["--column=all"], "1701"),
         ("a,b\n" + "1,\n" * 1200 + "1,500\n", ["--column=a"], "1201"),
+        ("1,\n" * 1200 + "1,500\n", ["--column=2"], "500"),
         ("name,x\nTotal,3\n", [], "3"),
         ("99\n99\n1\n2\n", ["--skip=2"], "3"),
         ("1,05\n2,5\n", ["--decimal=,"], "3.55"),

@@ -9,6 +9,7 @@ BYTES = {F16: 2, BF16: 2, F32: 4, F64: 8}
 
 _BY_NAME = {name: code for code, name in NAMES.items()}
 _BY_NAME |= {"f16": F16, "bf16": BF16, "f32": F32, "f64": F64, "float": F64, "double": F64, "half": F16}
+_BY_NAME |= {"f2": F16, "f4": F32, "f8": F64}  # NumPy counts bytes
 
 
 class _Codes(dict[Any, int]):
