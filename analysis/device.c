@@ -22,19 +22,17 @@ static const char *kernel_fact(const char *path, const char *key, char *line, in
   return line + strlen(key) + strspn(line + strlen(key), " \t:");
 }
 
-static size_t kernel_number(const char *path, const char *key) {
+static size_t kernel_number(const char *path, const char *key, size_t if_absent) {
   char line[256];
   const size_t number = strtoull(kernel_fact(path, key, line, sizeof line), NULL, 10);
-  return number ? number : SIZE_MAX / 1024;
+  return number ? number : if_absent;
 }
 
 // Linux grants more than it has and kills the process later, so ask first. A container has its own limit.
 static size_t cpu_free_bytes(void) {
-  const size_t machine = kernel_number("/proc/meminfo", "MemAvailable") * 1024;
-  char line[256];
-  const size_t used =
-      strtoull(kernel_fact("/sys/fs/cgroup/memory.stat", "anon ", line, sizeof line), NULL, 10);
-  const size_t container = kernel_number("/sys/fs/cgroup/memory.max", "");
+  const size_t machine = kernel_number("/proc/meminfo", "MemAvailable", SIZE_MAX / 1024) * 1024;
+  const size_t used = kernel_number("/sys/fs/cgroup/memory.stat", "anon ", 0);
+  const size_t container = kernel_number("/sys/fs/cgroup/memory.max", "", SIZE_MAX);
   return MIN(machine, container - MIN(used, container));
 }
 

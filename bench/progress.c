@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "analysis/clock.h"
-#include "analysis/device.h"
 
 enum { SECONDS_BETWEEN_LOG_LINES = 15 };
 

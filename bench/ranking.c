@@ -21,8 +21,7 @@ standing *find_standing(const char *device_name, const char *method, bool ours, 
   for (standing *one = standings; one < standings + standing_count; one++)
     if (same_race(one, &key) && !strcmp(one->method, method))
       return one;
-  standing *grown = checked(realloc(standings, (standing_count + 1) * sizeof key));
-  standings = grown;
+  standings = checked(realloc(standings, (standing_count + 1) * sizeof key));
   standings[standing_count] = key;
   return &standings[standing_count++];
 }

@@ -209,7 +209,6 @@ static void refuse_worded_values(const source *in, const sample *s, const sample
 
 static void choose_columns(const source *in, layout *l, const sample_row *header,
                            const read_request *request) {
-  l->all = request->column ? !strcasecmp(request->column, "all") : request->all_columns;
   if (request->column && !l->all) {
     const size_t column = find_column(in, l, header, request->column);
     memset(l->wanted, 0, l->width), memset(l->blank, 0, l->width);
@@ -237,7 +236,8 @@ layout find_layout(const source *in, const sample *s, const read_request *reques
   const sample_row *header = body ? find_header(s, body, s->rows[body].width) : NULL;
   if (header)
     refuse_worded_values(in, s, header, body);
-  const bool one_chosen = request->column && strcasecmp(request->column, "all") != 0;
+  l.all = request->column ? !strcasecmp(request->column, "all") : request->all_columns;
+  const bool one_chosen = request->column && !l.all;
   for (size_t r = body; r < s->count && !header; r++) // a chosen column may be empty at first
     l.width =
         MAX(l.width, one_chosen && s->form.separator != ' ' ? s->rows[r].separators + 1 : s->rows[r].width);

@@ -105,7 +105,9 @@ static void take_late_number(text_reader *r, const cell *c) {
 
 static bool labels_a_total(const cell *c) {
   static const char *const labels[] = {"total", "totals", "total:", "sum", "sum:", "grand total", "subtotal"};
-  for (size_t i = 0; i < LENGTH(labels) && *c->text >= 'A'; i++)
+  if (*c->text < 'A') // most cells that are passed over hold numbers
+    return false;
+  for (size_t i = 0; i < LENGTH(labels); i++)
     if (c->length == strlen(labels[i]) && !strncasecmp(c->text, labels[i], c->length))
       return true;
   return false;

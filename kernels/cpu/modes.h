@@ -57,7 +57,7 @@ INLINE bool inexact_is_raised(void) { return read_flags() & INEXACT_FLAG; }
 
 INLINE void clear_inexact(void) { write_flags(read_flags() & ~INEXACT_FLAG); }
 
-// By rounding something, which on Intel processors is five times faster than writing the register.
+// By rounding something, which needs no write to the register.
 INLINE void raise_inexact(void) {
   volatile double v = 1;
   v = v + 0x1p-60;

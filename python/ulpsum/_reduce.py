@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 from . import _core
-from ._core import DOT, F32, F64, MEAN_AXES, SUM, SUM_AXES
+from ._core import DOT, MEAN_AXES, SUM, SUM_AXES
 from ._library import ALL_AXES, Shape
 from ._lookup import LIBRARIES, library_of
-from ._types import CODES, NAMES
+from ._types import NAMES, result_type
 
 METHODS: tuple[str, ...] = tuple(_core.METHODS.split(", "))
 Axis = SupportsIndex | Sequence[SupportsIndex] | None
@@ -29,14 +29,10 @@ def _reduced(shape: Shape, axis: int | Shape | None, keepdims: bool) -> tuple[in
     return axes, tuple(kept)
 
 
-def _result_type(dtype: Any, values_type: int) -> int:
-    return CODES[dtype] if dtype is not None else F64 if values_type == F64 else F32
-
-
 def _reduce(operation: int, x: Any, axis: Axis, dtype: Any, keepdims: bool, method: int) -> Any:
     library = LIBRARIES.get(type(x)) or library_of(x)
     view = library.view(library.contiguous(x) if method else x)
-    code = _result_type(dtype, view[1])
+    code = result_type(dtype, view[1])
     if axis is None and not keepdims:
         return library.compute(operation, view, None, ALL_AXES, method, (), code)
     if axis is not None and type(axis) is not int:
@@ -87,5 +83,5 @@ def dot(x: Any, y: Any, dtype: Any = None) -> Any:
         raise TypeError(f"dot takes vectors of one type, not {NAMES[a[1]]} and {NAMES[b[1]]}")
     if _gpu_and_stream(a[0]) != _gpu_and_stream(b[0]):
         raise ValueError("dot takes vectors on one device and, on a GPU, on one stream")
-    code = _result_type(dtype, a[1])
+    code = result_type(dtype, a[1])
     return library.compute(DOT, a, b[0], 0, 0, (), code)

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _core
 from ._library import ALL_AXES, Library, Shape, View
-from ._types import BYTES, CODES, NAMES
+from ._types import BYTES, CODES, NAMES, result_type
 
 
 class Torch(Library):
@@ -35,7 +35,9 @@ class Torch(Library):
     def _quick_result(self, operation: int, x: Any, operand: Any, other: Any) -> Any:
         key = _, code = operand[5], operand[1]
         if key not in self.scalars:
-            self.scalars[key] = self.torch.empty((), dtype=self.dtypes[max(code, _core.F32)], device=x.device)
+            self.scalars[key] = self.torch.empty(
+                (), dtype=self.dtypes[result_type(None, code)], device=x.device
+            )
         out = self.torch.empty_like(self.scalars[key])  # the quickest way to a new one
         _core.reduce(operation, operand, other, ALL_AXES, 0, 0, out.data_ptr())
         return out

@@ -26,3 +26,7 @@ class _Codes(dict[Any, int]):
 
 
 CODES = _Codes()
+
+
+def result_type(dtype: Any, values_type: int) -> int:
+    return CODES[dtype] if dtype is not None else F64 if values_type == F64 else F32
