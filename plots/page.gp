@@ -26,6 +26,6 @@ set terminal svg size WIDTH, HEIGHT dynamic font "Helvetica,Arial,sans-serif,13"
 set output OUTPUT
 set multiplot layout ROWS, COLUMNS title TITLE noenhanced font ",16" \
     margins 100. / WIDTH, 1 - 25. / WIDTH, (LEGEND + 70.) / HEIGHT, 1 - 75. / HEIGHT spacing 105. / WIDTH, 115. / HEIGHT
-set key at screen 0.5, screen 8. / HEIGHT center bottom vertical maxrows (WIDTH > 1000 ? 2 : 3) Left reverse \
+set key at screen 0.5, screen 8. / HEIGHT center bottom vertical maxrows (WIDTH > 1000 && words(METHODS) <= 12 ? 2 : 3) Left reverse \
     samplen 2.5 width -1 font ",12"
 LEGEND_ENTRIES = 'for [m in METHODS] keyentry with linespoints ls style(m) title (panel == 1 ? m : "") noenhanced'
