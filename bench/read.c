@@ -1,5 +1,5 @@
-// The machine's limit: a loop that only reads. Beyond the caches it takes four pages at once, which
-// was the fastest of the patterns tried, with or without prefetching, on Intel and AMD servers.
+// The machine's limit: a loop that only reads. Beyond the caches it takes four pages at once, or one on
+// Zen 4. No other pattern tried was faster on Intel and AMD servers, with or without prefetching.
 #include "bench/peers.h"
 #include "kernels/cpu/simd.h"
 
@@ -20,7 +20,8 @@ read_loop FOR_ISA(read_bytes);
 uint64_t FOR_ISA(read_bytes)(const void *x, size_t bytes) {
   const char *p = x, *end = p + bytes;
   words64 digest[CHAINS] = {{0}};
-  for (; bytes > CACHED_BYTES && end - p >= WINDOW; p += WINDOW)
+  const bool in_streams = bytes > CACHED_BYTES && !ulps_favours_one_stream;
+  for (; in_streams && end - p >= WINDOW; p += WINDOW)
     for (size_t line = 0; line < PAGE; line += CACHE_LINE)
       read_lines(digest, p + line, PAGE);
   for (; end - p >= STEP; p += STEP)

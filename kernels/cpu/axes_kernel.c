@@ -82,7 +82,7 @@ INLINE void walk_strip(const axes_job *job, strip s, panel p, estimate *known, u
     for (passed += flat ? panel_bytes : 0; fetched < passed; fetched += (size_t)STREAMS * CACHE_LINE)
       prefetch(fetched, (size_t)STREAMS * CACHE_LINE);
     const panel whole = {p.x, p.apart, p.stride, WIDTH, p.n}, part = {p.x, p.apart, p.stride, count - i, p.n};
-    const estimate e = along               ? estimate_along(part, job->far, t)
+    const estimate e = along               ? estimate_along(part, job->far && !ulps_favours_one_stream, t)
                        : count - i < WIDTH ? estimate_across(part, false, t)
                        : together          ? estimate_across(whole, true, t)
                                            : estimate_across(whole, false, t);

@@ -3,6 +3,7 @@
 
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/modes.h"
+#include "kernels/cpu/prefetch.h"
 
 #ifdef __x86_64__
 #define INSTRUCTION_SETS(X) X(baseline) X(avx2) X(avx512)
@@ -30,6 +31,7 @@
 INSTRUCTION_SETS(DECLARE)
 static const cpu_kernels sets[] = {INSTRUCTION_SETS(ROW)};
 const cpu_kernels *_Atomic ulps_chosen_kernels;
+_Atomic bool ulps_favours_one_stream;
 
 static size_t runnable_sets(void) {
 #ifdef __x86_64__
@@ -56,6 +58,9 @@ const cpu_kernels *ulps_choose_kernels(void) {
   size_t index = 0;
   while (index + 1 < runnable_sets() && !(wanted && !strcmp(wanted, sets[index].name)))
     index++;
+#ifdef __x86_64__
+  ulps_favours_one_stream = __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f"); // Zen 4 and later
+#endif
   ulps_chosen_kernels = &sets[index];
   return &sets[index];
 }

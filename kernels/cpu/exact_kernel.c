@@ -21,9 +21,8 @@ INLINE size_t add_unrounded(tally *total, const char *x, size_t n, bool far, ulp
   clear_inexact();
   do {
     const size_t count = n - done < window + window / 4 ? n - done : window;
-    const char *at = offset_by(x, done, t);
     partial p;
-    if (!(far ? sum_if_unflagged(at, count, true, t, &p) : sum_if_unflagged(at, count, false, t, &p)))
+    if (!sum_if_unflagged(offset_by(x, done, t), count, far, t, &p))
       break;
     deposit_partial(total, p);
     done += count;

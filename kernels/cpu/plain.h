@@ -60,9 +60,12 @@ INLINE bool sum_if_narrow(const char *x, size_t n, ulpsum_type t, partial *sum) 
   return all_of(is_finite(*sum, t) & (lane_maximum(largest) * (double)(int)n < ratio * smallest));
 }
 
-// A block is read as STREAMS runs at once, each fetched a little ahead, which is as fast as memory goes.
+// Where a block lies, and so how it is read: as STREAMS runs at once, each fetched a little ahead if far, or
+// straight through.
+typedef enum { NEAR, FAR_IN_STREAMS, FAR_STRAIGHT } route;
+
 // Precondition: WIDTH <= n.
-INLINE partial sum_streams(const char *x, size_t n, bool far, ulpsum_type t) {
+INLINE partial sum_streams(const char *x, size_t n, route way, ulpsum_type t) {
   enum { AHEAD = 8 * CACHE_LINE };
   const size_t bytes = type_bytes(t), step = WIDTH * bytes, chains = t == ULPSUM_F64 ? STREAMS : 2 * STREAMS;
   const size_t head = -(uintptr_t)x % step / bytes; // so that no later load straddles two cache lines
@@ -77,8 +80,8 @@ INLINE partial sum_streams(const char *x, size_t n, bool far, ulpsum_type t) {
     const size_t ahead = done + AHEAD < run ? AHEAD : AHEAD + n * bytes - run; // in the next block
     UNROLL
     for (size_t s = 0; s < STREAMS; s++) {
-      const char *line = at + s * run + done;
-      if (far)
+      const char *line = at + (way == FAR_STRAIGHT ? done * STREAMS + s * CACHE_LINE : s * run + done);
+      if (way == FAR_IN_STREAMS)
         __builtin_prefetch(line + ahead);
       UNROLL
       for (size_t k = 0; k < CACHE_LINE / step; k++) {
@@ -92,10 +95,10 @@ INLINE partial sum_streams(const char *x, size_t n, bool far, ulpsum_type t) {
   p[2] = add_plainly(p[2], load_ending(end, (size_t)(end - at) / bytes, t), t);
   // Merging the chains takes 5 or 6 more bits. Beyond the caches, where a failure stalls the prefetching and
   // arithmetic is free, their sums are first cut in two.
-  const ulpsum_type merged = far ? ULPSUM_F64 : t;
+  const ulpsum_type merged = way == NEAR ? t : ULPSUM_F64;
   UNROLL
   for (size_t c = 0; c < chains; c++)
-    if (far)
+    if (way != NEAR)
       p[c] = add_plainly(make_partial(splat(-0.0), p[c].excess), p[c].sum, ULPSUM_F64);
   UNROLL
   for (size_t half = chains / 2; half; half /= 2) {
@@ -123,7 +126,9 @@ INLINE bool suits_flag(const char *x, size_t n, ulpsum_type t) {
 // Precondition: its inexact flag is clear.
 INLINE bool sum_if_unflagged(const char *x, size_t n, bool far, ulpsum_type t, partial *sum) {
   __asm__ volatile("" : "+r"(x)); // nothing is added earlier, or by the compiler
-  partial p = sum_streams(x, n, far, t);
+  partial p = !far                      ? sum_streams(x, n, NEAR, t)
+              : ulps_favours_one_stream ? sum_streams(x, n, FAR_STRAIGHT, t)
+                                        : sum_streams(x, n, FAR_IN_STREAMS, t);
   __asm__ volatile(""
                    : VECTOR_REGISTER(p.sum), VECTOR_REGISTER(p.excess)); // all added before the flag is read
   *sum = p;

@@ -53,12 +53,12 @@ INLINE void walk_terms(chain c[CHAINS], terms in, chain_step *step, real start) 
   UNROLL
   for (int k = 0; k < CHAINS; k++)
     c[k] = (chain){{start, splat(0)}, splat(0)};
+  const bool one_stream = in.far && ulps_favours_one_stream;
   size_t i = 0;
   for (; i + STEP < in.n; i += STEP) {
-    if (in.far)
-      prefetch(offset_by(in.x, i, in.type), STEP * type_bytes(in.type));
-    if (in.far && in.are_products)
-      prefetch(offset_by(in.y, i, in.type), STEP * type_bytes(in.type));
+    if (in.far) // only dot products are so long
+      prefetch_pair(offset_by(in.x, i, in.type), offset_by(in.y, i, in.type), STEP * type_bytes(in.type),
+                    one_stream);
     UNROLL
     for (size_t k = 0; k < CHAINS; k++)
       c[k] = step(c[k], terms_at(in, i + k * WIDTH), start);

@@ -1,5 +1,5 @@
 // Sums one tile in SIMD registers. Every lane of the result holds the tile's sum.
-// `far` asks for prefetching.
+// `far` says that the array lies beyond the caches.
 #pragma once
 
 #include "kernels/cpu/simd.h"
@@ -62,12 +62,13 @@ INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, bool far, st
   if (n <= LANES)
     return fold_few(x, n, t, step, merge);
   const size_t rows = n / LANES;
+  const bool fetches = far && !ulps_favours_one_stream;
   partial lane[ROW_VECTORS];
   UNROLL
   for (int v = 0; v < ROW_VECTORS; v++)
     lane[v] = empty_partial();
   for (size_t row = 0; row < rows; row++) {
-    if (far)
+    if (fetches)
       prefetch(offset_by(x, row * LANES, t), LANES * type_bytes(t));
     UNROLL
     for (int v = 0; v < ROW_VECTORS; v++)

@@ -2,6 +2,7 @@
 
 #include "bench/reference.h"
 #include "kernels/cpu/kernels.h"
+#include "kernels/cpu/prefetch.h"
 
 device *device_under_test(void **state) {
   const char *why;
@@ -15,6 +16,7 @@ bool next_setting(const device *on, int *setting, ulpsum_options *options) {
   static const int threads[] = {1, 2, 3, 7};
   const size_t index = (size_t)(*setting)++;
   options->threads = threads[index % LENGTH(threads)];
+  ulps_favours_one_stream = index % 2;
   return on->is_gpu ? index == 0 : ulps_use_kernels(index / LENGTH(threads));
 }
 

@@ -29,7 +29,8 @@
 // The device that the test was listed for. Skips the test if that is a GPU and there is none.
 device *device_under_test(void **state);
 
-// Steps through the device's settings, from *setting = 0, putting the thread count in options.
+// Steps through the device's settings, from *setting = 0, putting the thread count in options. On a CPU
+// they cover each instruction set and both ways of reading memory.
 bool next_setting(const device *on, int *setting, ulpsum_options *options);
 
 // A copy of x in the device's memory, as far from a 16-byte boundary as x is. Each slot holds one.
