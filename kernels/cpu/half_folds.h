@@ -36,6 +36,17 @@ INLINE singles load_quarter(const void *group, size_t c, ulpsum_type t) {
   return (void)t, (singles)(c % 2 ? pairs & 0xffff0000 : pairs << 16);
 }
 
+// a - b, on the multipliers: AMD's lie idle beside its adders, and Intel's are its adders.
+INLINE singles multiplied_difference(singles a, singles b) {
+#if VECTOR_BYTES > 16
+  singles one = (singles){0} + 1;
+  __asm__("" : VECTOR_REGISTER(one));
+  return INTRINSIC(fmsub_ps)(a, one, b);
+#else
+  return a - b;
+#endif
+}
+
 INLINE void fold_halves(digits total, block b, ulpsum_type t, int unit) {
   singles sum[2][HALF_CHAINS];
   uint32_t start[2];
@@ -49,9 +60,9 @@ INLINE void fold_halves(digits total, block b, ulpsum_type t, int unit) {
     next = look_ahead(b, next, offset_by(b.x, i, t), t);
     UNROLL
     for (size_t c = 0; c < HALF_CHAINS; c++) {
-      singles v = load_quarter(group_at(b, i, t), c, t);
-      FOLD(sum[0][c], v);
-      sum[1][c] += v;
+      const singles v = load_quarter(group_at(b, i, t), c, t), before = sum[0][c];
+      sum[0][c] += v;
+      sum[1][c] += multiplied_difference(v, multiplied_difference(sum[0][c], before));
     }
   }
   if (b.next)
