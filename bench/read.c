@@ -20,7 +20,7 @@ read_loop FOR_ISA(read_bytes);
 uint64_t FOR_ISA(read_bytes)(const void *x, size_t bytes) {
   const char *p = x, *end = p + bytes;
   words64 digest[CHAINS] = {{0}};
-  const bool in_streams = bytes > CACHED_BYTES && !ulps_favours_one_stream;
+  const bool in_streams = route_for(bytes) == FAR_IN_STREAMS;
   for (; in_streams && end - p >= WINDOW; p += WINDOW)
     for (size_t line = 0; line < PAGE; line += CACHE_LINE)
       read_lines(digest, p + line, PAGE);

@@ -19,7 +19,8 @@ typedef struct {
   uint64_t divisor;
   ulpsum_options plan; // with one thread if the results are shared out
   void *results;
-  bool along, far;
+  route way;
+  bool along;
   bool long_rows;    // each result repays a full accumulator
   size_t fold;       // rows that count as one
   size_t panel_rows; // values of each result in a panel
@@ -75,14 +76,14 @@ INLINE void walk_strip(const axes_job *job, strip s, panel p, estimate *known, u
   const size_t count = p.count, panel_bytes = p.n * WIDTH * type_bytes(t);
   // A panel with no gaps is a walk up the array. In any other, the rows are streams enough.
   const bool flat =
-      job->far && !along &&
+      job->way != NEAR && !along &&
       (together ? p.stride == p.apart * (ptrdiff_t)count : p.apart == p.stride * (ptrdiff_t)p.n);
   const char *fetched = p.x, *passed = p.x;
   for (size_t i = 0; i < count; i += WIDTH, p.x += WIDTH * p.apart) {
     for (passed += flat ? panel_bytes : 0; fetched < passed; fetched += (size_t)STREAMS * CACHE_LINE)
       prefetch(fetched, (size_t)STREAMS * CACHE_LINE);
     const panel whole = {p.x, p.apart, p.stride, WIDTH, p.n}, part = {p.x, p.apart, p.stride, count - i, p.n};
-    const estimate e = along               ? estimate_along(part, job->far && !ulps_favours_one_stream, t)
+    const estimate e = along               ? estimate_along(part, job->way, t)
                        : count - i < WIDTH ? estimate_across(part, false, t)
                        : together          ? estimate_across(whole, true, t)
                                            : estimate_across(whole, false, t);
@@ -186,7 +187,7 @@ static axes_job plan_job(const reduction *r, uint64_t divisor, const ulpsum_opti
   const ptrdiff_t bytes = (ptrdiff_t)type_bytes(r->type);
   const size_t n = r->summed.count;
   axes_job job = {.r = r, .divisor = divisor, .plan = *plan, .fold = 1, .strip = STRIP};
-  job.far = should_prefetch(r->kept.count * n * (size_t)bytes);
+  job.way = route_for(r->kept.count * n * (size_t)bytes);
   job.along = summed.stride == bytes && summed.length >= MIN_ALONG;
   job.long_rows = job.along && summed.length > MAX_ALONG;
   job.panel_rows = job.along ? MAX_ALONG : ACROSS_ROWS;

@@ -71,7 +71,7 @@ INLINE bool add_block(tally *total, bins *table, block b, range r, ulpsum_type t
   return b.next && (foldable || table);
 }
 
-INLINE void add_blocks(tally *total, bins *table, const void *x, size_t n, bool far, ulpsum_type t) {
+INLINE void add_blocks(tally *total, bins *table, const void *x, size_t n, route way, ulpsum_type t) {
   enum { BLOCKS_AFTER_A_ZERO = 32 }; // before skimming is tried again
   if (n >= (size_t)4 * BLOCK) {      // so that no load straddles two cache lines
     const size_t head = -(uintptr_t)x % VECTOR_BYTES / type_bytes(t);
@@ -86,7 +86,7 @@ INLINE void add_blocks(tally *total, bins *table, const void *x, size_t n, bool 
                NULL,
                MIN(n, BLOCK) / GROUP * GROUP,
                MIN(n, BLOCK),
-               far,
+               way,
                t == ULPSUM_F64 && !wary && n >= GROUP,
                n >= (size_t)2 * BLOCK ? &e : NULL};
     if (b.whole < b.n)

@@ -8,9 +8,9 @@ enum { ROUGH_BLOCK = 128 * STEP };
 
 // Adds n <= ROUGH_BLOCK products, and their error to the slack. False, with nothing added, if the block
 // meets an infinity or a NaN, or comes near overflow.
-INLINE bool add_roughly(tally *total, const void *x, const void *y, size_t n, bool far, double *reach,
+INLINE bool add_roughly(tally *total, const void *x, const void *y, size_t n, route way, double *reach,
                         ulpsum_type t) {
-  const rough_sum s = sum_roughly((terms){x, y, n, true, far, t}, total->rough_folds > 1, reach);
+  const rough_sum s = sum_roughly((terms){x, y, n, true, way, t}, total->rough_folds > 1, reach);
   if (!(s.error < INFINITY))
     return false;
   total->seen |= SEEN_PLUS;
@@ -23,7 +23,7 @@ INLINE bool add_roughly(tally *total, const void *x, const void *y, size_t n, bo
 }
 
 static __attribute__((noinline)) void add_doubles(tally *total, bins *table, const double *x, size_t n) {
-  add_blocks(total, table, x, n, false, ULPSUM_F64);
+  add_blocks(total, table, x, n, NEAR, ULPSUM_F64);
 }
 
 // Splits n <= BLOCK products, a multiple of WIDTH, into doubles for the exact sum. False, with nothing
@@ -51,11 +51,11 @@ INLINE bool add_split(tally *total, bins *table, const void *x, const void *y, s
 }
 
 INLINE void add_products(tally *total, bins *table, const void *x, const void *y, size_t n, ulpsum_type t) {
-  const bool far = should_prefetch(2 * n * type_bytes(t));
+  const route way = route_for(2 * n * type_bytes(t));
   double reach = 0;
   for (size_t count; n; x = offset_by(x, count, t), y = offset_by(y, count, t), n -= count) {
     count = MIN(n, ROUGH_BLOCK);
-    if (total->rough_folds && add_roughly(total, x, y, count, far, &reach, t))
+    if (total->rough_folds && add_roughly(total, x, y, count, way, &reach, t))
       continue;
     count = MIN(count, BLOCK) / WIDTH * WIDTH;
     if (count && add_split(total, table, x, y, count, t))

@@ -15,14 +15,14 @@ INLINE void deposit_partial(tally *total, partial p) {
 }
 
 // Adds windows until one rounds, and returns how many values they held.
-INLINE size_t add_unrounded(tally *total, const char *x, size_t n, bool far, ulpsum_type t) {
+INLINE size_t add_unrounded(tally *total, const char *x, size_t n, route way, ulpsum_type t) {
   const size_t window = WINDOW / type_bytes(t);
   size_t done = 0;
   clear_inexact();
   do {
     const size_t count = n - done < window + window / 4 ? n - done : window;
     partial p;
-    if (!sum_if_unflagged(offset_by(x, done, t), count, far, t, &p))
+    if (!sum_if_unflagged(offset_by(x, done, t), count, way, t, &p))
       break;
     deposit_partial(total, p);
     done += count;
@@ -32,18 +32,18 @@ INLINE size_t add_unrounded(tally *total, const char *x, size_t n, bool far, ulp
 }
 
 INLINE void add_values(tally *total, bins *table, const char *x, size_t n, ulpsum_type t) {
-  const bool far = should_prefetch(n * type_bytes(t));
+  const route way = route_for(n * type_bytes(t));
   partial p;
   if (n > 1 && n <= MAX_WATCHED && sum_if_narrow(x, n, t, &p)) { // two deposits
     deposit_partial(total, p);
     return;
   }
   for (size_t pause = 1; n;) {
-    const size_t done = suits_flag(x, n, t) ? add_unrounded(total, x, n, far, t) : 0;
+    const size_t done = suits_flag(x, n, t) ? add_unrounded(total, x, n, way, t) : 0;
     pause = done ? 1 : MIN(4 * pause, MAX_PAUSE);
     const size_t count = MIN(n - done, pause * WINDOW / type_bytes(t));
     if (count)
-      add_blocks(total, table, offset_by(x, done, t), count, far, t);
+      add_blocks(total, table, offset_by(x, done, t), count, way, t);
     x = offset_by(x, done + count, t), n -= done + count;
   }
 }

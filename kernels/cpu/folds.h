@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
   const void *x, *tail;
   size_t whole, n;
-  bool far;   // whether to prefetch
+  route way;
   bool skims; // whether to measure doubles by their leading words alone
   // If not null, a full block follows this one, and is measured into here on the way: the integer
   // work fills idle units, and memory is read at an even pace.
@@ -107,8 +107,7 @@ INLINE range range_of(extremes e, bool skimmed, ulpsum_type t) {
 
 // What every walk through a block does for the blocks after it, at the group x.
 INLINE extremes look_ahead(block b, extremes next, const void *x, ulpsum_type t) {
-  if (b.far)
-    prefetch(offset_by(x, BLOCK, t), GROUP * type_bytes(t));
+  prefetch_blocks(offset_by(x, BLOCK, t), GROUP * type_bytes(t), b.way);
   return b.next ? measure_group(next, offset_by(x, BLOCK, t), b.skims, t) : next;
 }
 
@@ -117,22 +116,17 @@ INLINE uint64_t fold_start(int unit, ulpsum_type t) {
   return (uint64_t)(unit - type_least(t) + 1) * implicit_bit(t) + implicit_bit(t) / 2;
 }
 
-// Adds v to the fold, and leaves in v what did not fit.
-#define FOLD(fold, v)                                                                                        \
-  do {                                                                                                       \
-    const __typeof__(v) before = (fold);                                                                     \
-    (fold) += (v);                                                                                           \
-    (v) -= (fold)-before;                                                                                    \
-  } while (0)
-
 INLINE void fold_group(real sum[][MAX_CHAINS], int folds, const void *x, ulpsum_type t) {
   UNROLL
   for (int i = 0; i < MAX_CHAINS; i++) {
     const int c = i % fold_chains(folds);
     real v = load(x, (size_t)i * WIDTH, t);
     UNROLL
-    for (int k = 0; k < folds; k++)
-      FOLD(sum[k][c], v);
+    for (int k = 0; k < folds; k++) {
+      const real before = sum[k][c];
+      sum[k][c] += v;
+      v -= sum[k][c] - before; // what did not fit
+    }
   }
 }
 

@@ -7,11 +7,13 @@ enum { GATHERED = 2048, GATHERED_PAIRS = GATHERED / 2, MIN_RUN = 512 };
 INLINE void gather(void *to, const char *from, ptrdiff_t stride, size_t n, ulpsum_type t) {
   enum { AT_ONCE = 8, FETCH = STREAMS * CACHE_LINE };
   const bool reads_every_line = n >= GATHERED_PAIRS && stride > 0 && stride <= CACHE_LINE;
+  // This piece cannot tell how long the array is, so it is taken to be far.
+  const route way = route_for(SIZE_MAX);
   const char *fetched = from;
   size_t i = 0;
   for (; i + AT_ONCE <= n; i += AT_ONCE) {
     for (; reads_every_line && fetched < from; fetched += FETCH)
-      prefetch(fetched, FETCH);
+      prefetch_blocks(fetched, FETCH, way);
     UNROLL
     for (size_t k = 0; k < AT_ONCE; k++, from += stride)
       store_bits(to, i + k, t, load_bits(from, 0, t));

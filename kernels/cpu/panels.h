@@ -31,13 +31,13 @@ INLINE estimate estimate_across(panel p, bool together, ulpsum_type t) {
 }
 
 // Lanes run along one result's n > 0 contiguous values.
-INLINE estimate estimate_row(const char *x, size_t n, bool far, ulpsum_type t) {
+INLINE estimate estimate_row(const char *x, size_t n, route way, ulpsum_type t) {
   enum { STEP = 2 * WIDTH };
   const size_t whole = (n - 1) / WIDTH * WIDTH;
   estimate e = first_value(load_last(x, n, t));
   size_t i = 0;
   for (; i + STEP <= whole; i += STEP) {
-    if (far)
+    if (way == FAR_IN_STREAMS)
       prefetch(offset_by(x, i, t), STEP * type_bytes(t));
     const real a = load(x, i, t), b = load(x, i + WIDTH, t);
     const partial before = e.p;
@@ -61,10 +61,10 @@ INLINE estimate swap_estimate(estimate e, int d) {
 }
 
 // Merges each row's lanes while transposing, so that lane l ends with the whole of row l.
-INLINE estimate estimate_along(panel p, bool far, ulpsum_type t) {
+INLINE estimate estimate_along(panel p, route way, ulpsum_type t) {
   estimate row[WIDTH];
   for (size_t r = 0; r < WIDTH; r++)
-    row[r] = r < p.count ? estimate_row(p.x + (ptrdiff_t)r * p.apart, p.n, far, t) : empty_estimate();
+    row[r] = r < p.count ? estimate_row(p.x + (ptrdiff_t)r * p.apart, p.n, way, t) : empty_estimate();
   UNROLL
   for (int level = 1; level <= __builtin_ctz(WIDTH); level++) {
     const int d = WIDTH >> level;

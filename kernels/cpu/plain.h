@@ -60,10 +60,7 @@ INLINE bool sum_if_narrow(const char *x, size_t n, ulpsum_type t, partial *sum) 
   return all_of(is_finite(*sum, t) & (lane_maximum(largest) * (double)(int)n < ratio * smallest));
 }
 
-// Where a block lies, and so how it is read: as STREAMS runs at once, each fetched a little ahead if far, or
-// straight through.
-typedef enum { NEAR, FAR_IN_STREAMS, FAR_STRAIGHT } route;
-
+// Unless it goes straight, a block is read as STREAMS runs at once, each fetched a little ahead if far.
 // Precondition: WIDTH <= n.
 INLINE partial sum_streams(const char *x, size_t n, route way, ulpsum_type t) {
   enum { AHEAD = 8 * CACHE_LINE };
@@ -124,11 +121,11 @@ INLINE bool suits_flag(const char *x, size_t n, ulpsum_type t) {
 
 // Sums WIDTH or more values into every lane of *sum. True if the processor says that nothing rounded.
 // Precondition: its inexact flag is clear.
-INLINE bool sum_if_unflagged(const char *x, size_t n, bool far, ulpsum_type t, partial *sum) {
+INLINE bool sum_if_unflagged(const char *x, size_t n, route way, ulpsum_type t, partial *sum) {
   __asm__ volatile("" : "+r"(x)); // nothing is added earlier, or by the compiler
-  partial p = !far                      ? sum_streams(x, n, NEAR, t)
-              : ulps_favours_one_stream ? sum_streams(x, n, FAR_STRAIGHT, t)
-                                        : sum_streams(x, n, FAR_IN_STREAMS, t);
+  partial p = way == NEAR           ? sum_streams(x, n, NEAR, t)
+              : way == FAR_STRAIGHT ? sum_streams(x, n, FAR_STRAIGHT, t)
+                                    : sum_streams(x, n, FAR_IN_STREAMS, t);
   __asm__ volatile(""
                    : VECTOR_REGISTER(p.sum), VECTOR_REGISTER(p.excess)); // all added before the flag is read
   *sum = p;

@@ -12,11 +12,15 @@
 
 enum { CACHE_LINE = 64, PAGE = 4096, STREAMS = 4, WINDOW = STREAMS * PAGE, CACHED_BYTES = 2 << 20 };
 
-// Within the caches, prefetching only costs.
-INLINE bool should_prefetch(size_t bytes) { return bytes > CACHED_BYTES; }
+// How an array is read. Within the caches, prefetching only costs.
+typedef enum { NEAR, FAR_IN_STREAMS, FAR_STRAIGHT } route;
 
 // Set when the kernels are chosen.
 extern _Atomic bool ulps_favours_one_stream __attribute__((visibility("hidden")));
+
+INLINE route route_for(size_t bytes) {
+  return bytes <= CACHED_BYTES ? NEAR : ulps_favours_one_stream ? FAR_STRAIGHT : FAR_IN_STREAMS;
+}
 
 // As `offset` walks upwards in steps of `bytes`, this asks for the same windows, counted from `origin`.
 // They need not exist.
@@ -37,14 +41,23 @@ INLINE void prefetch_from(uintptr_t origin, uintptr_t offset, size_t bytes) {
 // For a walk up the array that has reached x.
 INLINE void prefetch(const void *x, size_t bytes) { prefetch_from(WINDOW, (uintptr_t)x, bytes); }
 
-// For a walk up two arrays. On Zen 4 a short lead helps if they lie a large power of two apart.
-INLINE void prefetch_pair(const char *x, const char *y, size_t bytes, bool one_stream) {
-  enum { AHEAD = 4 * CACHE_LINE };
-  if (!one_stream) {
-    prefetch(x, bytes), prefetch(y, bytes);
-    return;
-  }
+// For a walk that stops to work between blocks, and so needs a lead on any processor.
+INLINE void prefetch_blocks(const char *x, size_t bytes, route way) {
+  if (way == FAR_IN_STREAMS)
+    prefetch(x, bytes);
   UNROLL
-  for (size_t at = AHEAD; at < AHEAD + bytes; at += CACHE_LINE)
-    __builtin_prefetch(x + at), __builtin_prefetch(y + at);
+  for (size_t at = 0; at < bytes; at += CACHE_LINE)
+    if (way == FAR_STRAIGHT)
+      __builtin_prefetch(x + at + WINDOW / 2, 0, 2);
+}
+
+// For a walk up two arrays. On Zen 4 a short lead helps if they lie a large power of two apart.
+INLINE void prefetch_pair(const char *x, const char *y, size_t bytes, route way) {
+  enum { LEAD = 4 * CACHE_LINE };
+  if (way == FAR_IN_STREAMS)
+    prefetch(x, bytes), prefetch(y, bytes);
+  UNROLL
+  for (size_t at = 0; at < bytes; at += CACHE_LINE)
+    if (way == FAR_STRAIGHT)
+      __builtin_prefetch(x + at + LEAD), __builtin_prefetch(y + at + LEAD);
 }

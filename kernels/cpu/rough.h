@@ -11,7 +11,8 @@ enum { CHAINS = 4, STEP = CHAINS * WIDTH };
 typedef struct {
   const void *x, *y;
   size_t n;
-  bool are_products, far;
+  bool are_products;
+  route way;
   ulpsum_type type;
 } terms;
 
@@ -53,12 +54,11 @@ INLINE void walk_terms(chain c[CHAINS], terms in, chain_step *step, real start) 
   UNROLL
   for (int k = 0; k < CHAINS; k++)
     c[k] = (chain){{start, splat(0)}, splat(0)};
-  const bool one_stream = in.far && ulps_favours_one_stream;
   size_t i = 0;
   for (; i + STEP < in.n; i += STEP) {
-    if (in.far) // only dot products are so long
+    if (in.are_products) // sums come here only if short
       prefetch_pair(offset_by(in.x, i, in.type), offset_by(in.y, i, in.type), STEP * type_bytes(in.type),
-                    one_stream);
+                    in.way);
     UNROLL
     for (size_t k = 0; k < CHAINS; k++)
       c[k] = step(c[k], terms_at(in, i + k * WIDTH), start);
@@ -123,7 +123,7 @@ INLINE rough_sum sum_roughly(terms in, bool precise, double *reach) {
   }
   // The first terms suggest how far the chains will go. If they mislead, all are sized up.
   terms first = in;
-  first.n = MIN(in.n, (size_t)2 * WIDTH), first.far = false;
+  first.n = MIN(in.n, (size_t)2 * WIDTH), first.way = NEAR;
   if (!(*reach > 0 && *reach < INFINITY))
     *reach = sum_and_size(first).extra[0] * (double)(int)(in.n / WIDTH + 16);
   for (bool sized_up = false;; sized_up = true) {

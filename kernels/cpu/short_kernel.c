@@ -31,7 +31,7 @@ INLINE bool store_if_certain(rough_sum s, uint64_t divisor, ulpsum_type type, vo
 INLINE bool round_roughly(const void *x, const void *y, size_t n, bool are_products, ulpsum_type type,
                           uint64_t divisor, ulpsum_type result_type, void *result) {
   rough_sum s;
-  WITH_TYPE(type, s = sum_roughly((terms){x, y, n, are_products, false, TYPE}, result_type == ULPSUM_F64,
+  WITH_TYPE(type, s = sum_roughly((terms){x, y, n, are_products, NEAR, TYPE}, result_type == ULPSUM_F64,
                                   &(double){0}));
   // With no error all the terms are zeros, whose signs are not known here.
   return s.error > 0 && s.error < INFINITY && store_if_certain(s, divisor, result_type, result);

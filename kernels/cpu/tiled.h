@@ -5,15 +5,15 @@
 #include "kernels/cpu/tiles.h"
 #include "steps.h"
 
-typedef partial tile_function(const void *x, size_t n, ulpsum_type t, bool far);
+typedef partial tile_function(const void *x, size_t n, ulpsum_type t, route way);
 
-static partial pairwise_tile(const void *x, size_t n, ulpsum_type t, bool far) {
-  WITH_INPUT(t, return folded_tile(x, n, TYPE, far));
+static partial pairwise_tile(const void *x, size_t n, ulpsum_type t, route way) {
+  WITH_INPUT(t, return folded_tile(x, n, TYPE, way));
   __builtin_unreachable();
 }
 
-static partial plain_tile(const void *x, size_t n, ulpsum_type t, bool far) {
-  WITH_INPUT(t, return chained_tile(x, n, TYPE, far, plain_step, plain_merge));
+static partial plain_tile(const void *x, size_t n, ulpsum_type t, route way) {
+  WITH_INPUT(t, return chained_tile(x, n, TYPE, way, plain_step, plain_merge));
   __builtin_unreachable();
 }
 
@@ -46,7 +46,8 @@ typedef struct {
   size_t n, tile, chunk; // in values
   ulpsum_type type;
   tile_function *sum_tile;
-  bool compensated, far;
+  bool compensated;
+  route way;
   scalar sum[MAX_CHUNKS], excess[MAX_CHUNKS];
 } tiled_job;
 
@@ -56,7 +57,7 @@ INLINE partial sum_chunk(const tiled_job *job, size_t begin, merge_function *mer
   const size_t end = MIN(begin + job->chunk, job->n);
   for (size_t i = begin; i < end; i += job->tile)
     tree_push(&tree,
-              job->sum_tile(offset_by(job->x, i, job->type), MIN(job->tile, end - i), job->type, job->far),
+              job->sum_tile(offset_by(job->x, i, job->type), MIN(job->tile, end - i), job->type, job->way),
               merge);
   return tree_total(&tree, merge);
 }
@@ -74,14 +75,14 @@ static void sum_chunks(void *context, int part, size_t begin, size_t end) {
 static scalar tiled_sum(const void *x, size_t n, ulpsum_type t, const ulpsum_options *plan, size_t rows,
                         tile_function *sum_tile, bool compensated) {
   if (n <= rows * LANES) {
-    const partial p = sum_tile(x, n, t, false);
+    const partial p = sum_tile(x, n, t, NEAR);
     return PARTIAL_VALUE(p.sum[0], p.excess[0]);
   }
   const int threads = ulps_threads_for(n * type_bytes(t), plan->threads);
   const size_t most_chunks = threads == 1 ? 1 : (size_t)MIN(threads * CHUNKS_PER_THREAD, MAX_CHUNKS);
   tiled_job job;
   job.x = x, job.n = n, job.type = t, job.sum_tile = sum_tile, job.compensated = compensated;
-  job.far = should_prefetch(n * type_bytes(t));
+  job.way = route_for(n * type_bytes(t));
   job.tile = rows * LANES;
   job.chunk = job.tile << ceil_log2(ceil_div(n, job.tile * most_chunks));
   const size_t chunks = ceil_div(n, job.chunk);
@@ -109,15 +110,15 @@ static ulpsum_status shuffle_sum(const void *x, size_t n, ulpsum_type t, const u
 }
 
 // A tile that meets an infinity is summed again without compensation, which would turn it into NaN.
-INLINE partial compensated_tile(const void *x, size_t n, ulpsum_type t, bool far, step_function *step) {
+INLINE partial compensated_tile(const void *x, size_t n, ulpsum_type t, route way, step_function *step) {
   partial p = empty_partial();
-  WITH_INPUT(t, p = chained_tile(x, n, TYPE, far, step, compensated_merge));
-  return isfinite(p.sum[0]) && isfinite(p.excess[0]) ? p : plain_tile(x, n, t, false);
+  WITH_INPUT(t, p = chained_tile(x, n, TYPE, way, step, compensated_merge));
+  return isfinite(p.sum[0]) && isfinite(p.excess[0]) ? p : plain_tile(x, n, t, NEAR);
 }
 
 #define DEFINE_COMPENSATED_SUM(name)                                                                         \
-  static partial name##_tile(const void *x, size_t n, ulpsum_type t, bool far) {                             \
-    return compensated_tile(x, n, t, far, name##_step);                                                      \
+  static partial name##_tile(const void *x, size_t n, ulpsum_type t, route way) {                            \
+    return compensated_tile(x, n, t, way, name##_step);                                                      \
   }                                                                                                          \
   static ulpsum_status name##_sum(const void *x, size_t n, ulpsum_type t, const ulpsum_options *plan,        \
                                   scalar *sum) {                                                             \
@@ -138,9 +139,9 @@ static void add_tiles_atomically(void *context, int part, size_t begin, size_t e
   const void *x = shared->x; // copied, as other threads keep writing the line that these lie in
   const size_t n = shared->n, tile = shared->tile;
   const ulpsum_type t = shared->type;
-  const bool far = should_prefetch(n * type_bytes(t));
+  const route way = route_for(n * type_bytes(t));
   for (size_t i = begin * tile; i < end * tile; i += tile) {
-    const scalar sum = plain_tile(offset_by(x, i, t), MIN(tile, n - i), t, far).sum[0];
+    const scalar sum = plain_tile(offset_by(x, i, t), MIN(tile, n - i), t, way).sum[0];
 #pragma omp atomic
     shared->sum += sum;
   }

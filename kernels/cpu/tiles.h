@@ -1,5 +1,4 @@
 // Sums one tile in SIMD registers. Every lane of the result holds the tile's sum.
-// `far` says that the array lies beyond the caches.
 #pragma once
 
 #include "kernels/cpu/simd.h"
@@ -57,18 +56,17 @@ INLINE partial fold_few(const void *x, size_t n, ulpsum_type t, step_function *s
 
 // Each lane takes its rows in turn. Narrow registers cannot hold a whole row of partials, but spilling
 // some is cheaper than walking the tile more than once.
-INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, bool far, step_function *step,
+INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, route way, step_function *step,
                             merge_function *merge) {
   if (n <= LANES)
     return fold_few(x, n, t, step, merge);
   const size_t rows = n / LANES;
-  const bool fetches = far && !ulps_favours_one_stream;
   partial lane[ROW_VECTORS];
   UNROLL
   for (int v = 0; v < ROW_VECTORS; v++)
     lane[v] = empty_partial();
   for (size_t row = 0; row < rows; row++) {
-    if (fetches)
+    if (way == FAR_IN_STREAMS)
       prefetch(offset_by(x, row * LANES, t), LANES * type_bytes(t));
     UNROLL
     for (int v = 0; v < ROW_VECTORS; v++)
@@ -83,14 +81,14 @@ INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, bool far, st
 }
 
 // The rows too are folded in halves.
-INLINE partial folded_tile(const void *x, size_t n, ulpsum_type t, bool far) {
+INLINE partial folded_tile(const void *x, size_t n, ulpsum_type t, route way) {
   if (n < (size_t)PAIRWISE_ROWS * LANES)
     return fold_few(x, n, t, plain_step, plain_merge);
   const size_t share = (size_t)PAIRWISE_ROWS * WIDTH * type_bytes(t);
   partial lane[ROW_VECTORS];
   UNROLL
   for (int v = 0; v < ROW_VECTORS; v++) {
-    if (far)
+    if (way != NEAR)
       prefetch((const char *)x + (size_t)v * share, share);
     real row[PAIRWISE_ROWS];
     UNROLL

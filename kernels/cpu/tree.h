@@ -56,7 +56,7 @@ static void sum_blocks(void *context, int part, size_t begin, size_t end) {
   (void)part;
   const tree_job job = *(const tree_job *)context;
   const size_t span = 2 * job.threads, stride = span * job.blocks, bytes = type_bytes(job.type);
-  const bool far = should_prefetch(job.n * bytes);
+  const bool far = route_for(job.n * bytes) != NEAR;
   _Alignas(CACHE_LINE) scalar sum[GROUP_THREADS];
   for (size_t first = begin; first < end; first += GROUP_THREADS / job.threads) {
     const size_t blocks = MIN(GROUP_THREADS / job.threads, end - first);
