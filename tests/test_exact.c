@@ -134,10 +134,11 @@ static void add_counting_passes(tally *total, const operands *in, size_t begin, 
   ulps_contiguous(in->x, in->n, in->type).add(total, in, begin, end);
 }
 
-static double sum_counting_passes(size_t n) {
+static double sum_counting_passes(size_t n, ulpsum_type result) {
   operands in = ulps_contiguous(data, n, ULPSUM_F64);
   in.add = add_counting_passes, passes = 0;
-  return bits_double(ulps_round_exactly(&in, 1, &(ulpsum_options){.result = ULPSUM_F64, .threads = 1}));
+  const uint64_t bits = ulps_round_exactly(&in, 1, &(ulpsum_options){.result = result, .threads = 1});
+  return bits_double(convert_bits(bits, result, ULPSUM_F64));
 }
 
 static void the_rough_pass_certifies_or_falls_back(void **state) {
@@ -145,15 +146,34 @@ static void the_rough_pass_certifies_or_falls_back(void **state) {
   for (size_t set = 0; ulps_use_kernels(set); set++) {
     memset(data, 0, 100 * sizeof *data);
     data[0] = 1, data[1] = 0x1p-500;
-    assert_true(sum_counting_passes(100) == 1);
+    assert_true(sum_counting_passes(100, ULPSUM_F64) == 1);
     assert_int_equal(passes, 1);
     data[2] = 0x1p-53; // now the bit that the rough pass drops decides a tie
-    assert_true(sum_counting_passes(100) == 1 + 0x1p-52);
+    assert_true(sum_counting_passes(100, ULPSUM_F64) == 1 + 0x1p-52);
     assert_int_equal(passes, 2);
     data[1] = 0, data[2] = 0x1.0000000000008p-4; // a tie with nothing dropped needs no second pass
-    assert_true(sum_counting_passes(100) == 0x1.1p0);
+    assert_true(sum_counting_passes(100, ULPSUM_F64) == 0x1.1p0);
     assert_int_equal(passes, 1);
   }
+}
+
+// One fold leaves each of these sums between two neighbouring floats, or else nowhere near a float.
+static void a_near_miss_tries_a_second_fold(void **state) {
+  (void)state;
+  const struct {
+    double x[4], sum;
+    int passes;
+  } cases[] = {{{1, 0x1p-24, 0x1p-60, 0x1p-500}, 1 + 0x1p-23, 2},
+               {{1, 0x1p-24, -0x1p-60, 0x1p-500}, 1, 2},
+               {{1, 0x1p-24, 0, 0x1p-500}, 1 + 0x1p-23, 3},
+               {{1, -1, 0x1p-120, 0x1p-500}, 0x1p-120, 2}};
+  for (size_t set = 0; ulps_use_kernels(set); set++)
+    for (size_t c = 0; c < LENGTH(cases); c++) {
+      memset(data, 0, 100 * sizeof *data);
+      memcpy(data, cases[c].x, sizeof cases[c].x);
+      assert_true(sum_counting_passes(100, ULPSUM_F32) == cases[c].sum);
+      assert_int_equal(passes, cases[c].passes);
+    }
 }
 
 // Every dropped value leans the same way, by just under the half unit that the slack allows for.
@@ -194,6 +214,7 @@ int main(void) {
                                      ON_CPU(plain_additions_at_the_edge_of_their_range),
                                      ON_BOTH(long_runs_of_the_largest_piece),
                                      ON_CPU(the_rough_pass_certifies_or_falls_back),
+                                     ON_CPU(a_near_miss_tries_a_second_fold),
                                      ON_BOTH(the_slack_covers_the_worst_dropped_bits),
                                      ON_BOTH(cases_from_bug_reports)};
   return RUN_TESTS(tests);

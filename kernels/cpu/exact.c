@@ -77,11 +77,12 @@ static uint64_t round_tally(const tally *total, size_t n, uint64_t divisor, ulps
 }
 
 // Rounding is monotonic: if both ends of the interval that holds the sum round alike, so does the sum.
-// Only when they do not is the array read again, with every bit kept.
+// Only when they do not is the array read again: with a second fold if one fell just short, or else with
+// every bit kept.
 uint64_t ulps_round_exactly(const operands *in, uint64_t divisor, const ulpsum_options *plan) {
   int64_t digit[DOT_DIGITS];
   const digits sum = in->y ? dot_digits(digit) : sum_digits(digit);
-  for (int rough_folds = plan->result == ULPSUM_F64 ? 2 : 1;; rough_folds = 0) {
+  for (int rough_folds = plan->result == ULPSUM_F64 ? 2 : 1;;) {
     tally total = empty_tally(sum, rough_folds);
     ulps_add_exactly(&total, in, plan->threads);
     if (!total.slack.mantissa)
@@ -89,7 +90,10 @@ uint64_t ulps_round_exactly(const operands *in, uint64_t divisor, const ulpsum_o
     deposit(sum, -total.slack.mantissa, total.slack.exponent);
     const uint64_t lower = round_tally(&total, in->n, divisor, plan->result);
     deposit(sum, 2 * total.slack.mantissa, total.slack.exponent);
-    if (round_tally(&total, in->n, divisor, plan->result) == lower)
+    const uint64_t upper = round_tally(&total, in->n, divisor, plan->result);
+    if (upper == lower)
       return lower;
+    const bool are_neighbours = MAX(upper, lower) - MIN(upper, lower) == 1;
+    rough_folds = rough_folds == 1 && are_neighbours ? 2 : 0;
   }
 }
