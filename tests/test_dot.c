@@ -79,6 +79,32 @@ static void products_that_overflow_or_underflow_alone(void **state) {
     }
 }
 
+// Every product is -0, but for one at each kind of place.
+static void zero_products_with_one_exception(void **state) {
+  device *on = device_under_test(state);
+  const size_t lengths[] = {1, 7, 8, 37, 2049, 4099, 12290};
+  const double pairs[][2] = {{-0.0, 1}, {0, 1}, {-1, -0.0}, {3, 5}, {0, INFINITY}, {NAN, 0}};
+  EACH_TYPE(type)
+    for (size_t trial = 0; trial < 3 * LENGTH(lengths) * LENGTH(pairs); trial++) {
+      const size_t n = lengths[trial / 3 % LENGTH(lengths)], at = trial % 3 * (n - 1) / 2;
+      const double *pair = pairs[trial / 3 / LENGTH(lengths)];
+      for (size_t i = 0; i < n; i++)
+        store_value(xs, i, type, i % 3 ? 0 : 2), store_value(ys, i, type, i % 3 ? -2 : -0.0);
+      store_value(xs, at, type, pair[0]), store_value(ys, at, type, pair[1]);
+      expect_result(on, (task){.operation = DOT, .x = xs, .y = ys, .n = n, .type = type}, pair[0] * pair[1],
+                    "zeros");
+    }
+}
+
+static void products_that_underflow_to_zero_still_add_up(void **state) {
+  device *on = device_under_test(state);
+  const size_t n = 4096;
+  for (size_t i = 0; i < n; i++)
+    xs[i] = ys[i] = 0x1p-540;
+  expect_result(on, (task){.operation = DOT, .x = xs, .y = ys, .n = n, .type = ULPSUM_F64}, 0x1p-1068,
+                "tiny");
+}
+
 static void strided_products(void **state) {
   device *on = device_under_test(state);
   EACH_TYPE(type) {
@@ -121,6 +147,8 @@ int main(void) {
                                      ON_BOTH(ordinary_products),
                                      ON_BOTH(products_that_overflow_or_underflow_alone),
                                      ON_BOTH(terms_of_every_condition_number),
+                                     ON_BOTH(zero_products_with_one_exception),
+                                     ON_BOTH(products_that_underflow_to_zero_still_add_up),
                                      ON_BOTH(strided_products),
                                      ON_BOTH(hostile_means)};
   return RUN_TESTS(tests);
