@@ -1,4 +1,6 @@
 // The exact sum equals MPFR's, bit for bit, on inputs made to break it.
+#include <limits.h>
+
 #include "analysis/datasets.h"
 #include "kernels/cpu/exact.h"
 #include "tests/support/harness.h"
@@ -188,6 +190,33 @@ static void the_slack_covers_the_worst_dropped_bits(void **state) {
   }
 }
 
+static void slack_adds_up_and_rounds_up(void **state) {
+  (void)state;
+  const term cases[][3] = {{{5, 10}, {7, 10}, {12, 10}},
+                           {{5, 10}, {8, 8}, {7, 10}},
+                           {{5, 10}, {9, 8}, {8, 10}},
+                           {{5, 900}, {1, -900}, {6, 900}},
+                           {{5, -9}, {0, INT_MIN}, {5, -9}}};
+  for (size_t c = 0; c < 2 * LENGTH(cases); c++) {
+    tally total = {.slack = cases[c / 2][c % 2]};
+    add_slack(&total, cases[c / 2][1 - c % 2]);
+    assert_int_equal(total.slack.mantissa, cases[c / 2][2].mantissa);
+    assert_int_equal(total.slack.exponent, cases[c / 2][2].exponent);
+  }
+}
+
+static void one_outlier_does_not_force_a_second_pass(void **state) {
+  (void)state;
+  const size_t n = 1 << 18;
+  for (size_t i = 0; i < n; i++)
+    data[i] = i % 2 ? 0x1p-500 : 0x1p-17;
+  data[1] = 0x1p7, data[3] = -0x1p7;
+  for (size_t set = 0; ulps_use_kernels(set); set++) {
+    assert_true(sum_counting_passes(n, ULPSUM_F32) == 1);
+    assert_int_equal(passes, 1);
+  }
+}
+
 static void cases_from_bug_reports(void **state) {
   device *on = device_under_test(state);
   const double ones[] = {0x1p53, 1, 1, 0}, huge[] = {1e300, 1e300};
@@ -215,6 +244,8 @@ int main(void) {
                                      ON_BOTH(long_runs_of_the_largest_piece),
                                      ON_CPU(the_rough_pass_certifies_or_falls_back),
                                      ON_CPU(a_near_miss_tries_a_second_fold),
+                                     ON_CPU(slack_adds_up_and_rounds_up),
+                                     ON_CPU(one_outlier_does_not_force_a_second_pass),
                                      ON_BOTH(the_slack_covers_the_worst_dropped_bits),
                                      ON_BOTH(cases_from_bug_reports)};
   return RUN_TESTS(tests);

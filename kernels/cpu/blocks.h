@@ -58,8 +58,7 @@ INLINE bool add_block(tally *total, bins *table, block b, range r, ulpsum_type t
     folds++;
   if (suits_folds(r.top, total->rough_folds) && should_cut(total, folds)) {
     folds = total->rough_folds;
-    total->slack.mantissa += (int64_t)b.n; // each value moves by half a unit at most
-    total->slack.exponent = MAX(total->slack.exponent, last_unit(r.top, folds) - 1);
+    add_slack(total, (term){(int64_t)b.n, last_unit(r.top, folds) - 1}); // half a unit for each value
   }
   const bool foldable = folds <= MAX_FOLDS && suits_folds(r.top, folds);
   if (foldable)

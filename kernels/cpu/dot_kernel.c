@@ -37,9 +37,9 @@ INLINE bool add_roughly(tally *total, const void *x, const void *y, size_t n, ro
   total->seen |= SEEN_PLUS;
   deposit_value(total->sum, double_bits(s.p.sum[0]), ULPSUM_F64);
   deposit_value(total->sum, double_bits(-s.p.excess[0]), ULPSUM_F64);
-  total->slack.mantissa++;
-  total->slack.exponent =
-      MAX(total->slack.exponent, decompose(double_bits(s.error), ULPSUM_F64).exponent + 53);
+  enum { SPARED_BITS = 40 }; // of the error's 53, so that many can be added
+  const term error = decompose(double_bits(s.error), ULPSUM_F64);
+  add_slack(total, (term){(error.mantissa >> SPARED_BITS) + 1, error.exponent + SPARED_BITS});
   return true;
 }
 

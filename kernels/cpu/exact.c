@@ -53,8 +53,7 @@ static void merge_share(tally *total, const share *s) {
   for (int i = s->used.low; i < s->used.high; i++)
     total->sum.digit[i] += s->digit[i];
   total->seen |= s->total.seen;
-  total->slack.mantissa += s->total.slack.mantissa;
-  total->slack.exponent = MAX(total->slack.exponent, s->total.slack.exponent);
+  add_slack(total, s->total.slack);
 }
 
 void ulps_add_exactly(tally *total, const operands *in, int thread_limit) {

@@ -20,6 +20,14 @@ typedef struct {
   int debt; // run up by blocks that were not cut
 } tally;
 
+// Rounds up, to the coarser of the two exponents. In integers, so that it holds in any floating-point mode.
+static inline void add_slack(tally *total, term more) {
+  const bool is_coarser = more.exponent > total->slack.exponent;
+  const term coarse = is_coarser ? more : total->slack, fine = is_coarser ? total->slack : more;
+  const int64_t shift = MIN((int64_t)coarse.exponent - fine.exponent, 62);
+  total->slack = (term){coarse.mantissa - (-fine.mantissa >> shift), coarse.exponent};
+}
+
 // Adds n <= MAX_KERNEL_VALUES values, with at most n deposits.
 // Call in default floating-point modes.
 enum { MAX_KERNEL_VALUES = 1 << 26 };
