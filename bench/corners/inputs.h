@@ -5,7 +5,7 @@
 
 enum { LARGE = 1 << 25, ROOM = LARGE + 64 };
 
-typedef enum { AS_IS, UNALIGNED, MOSTLY_ZEROS, SUBNORMALS, ONE_NAN, ZERO_SUM } twist;
+typedef enum { AS_IS, UNALIGNED, MOSTLY_ZEROS, ALL_ZEROS, HEAVY_TAILS, SUBNORMALS, ONE_NAN, ZERO_SUM } twist;
 
 typedef struct {
   const char *name;
