@@ -39,19 +39,25 @@ INLINE real load_padded(const void *x, size_t i, size_t n, ulpsum_type t) {
   return i < n ? load_partly(offset_by(x, i, t), n - i, t) : broadcast(-0.0f);
 }
 
-// Folds 0 < n <= PAIRWISE_ROWS * LANES values in halves, each after one step. Halves that would be all
-// padding change nothing, and are skipped.
+// `count` is a power of two.
+INLINE partial fold_some_lanes(partial *lane, size_t count, merge_function *merge) {
+  while (count /= 2)
+    for (size_t v = 0; v < count; v++)
+      lane[v] = merge(lane[v], lane[v + count]);
+  return fold_vector(lane[0], merge);
+}
+
+// Folds 0 < n <= LANES values in halves, each after one step. Halves that would be all padding change
+// nothing, and are skipped.
 INLINE partial fold_few(const void *x, size_t n, ulpsum_type t, step_function *step, merge_function *merge) {
-  partial folded[PAIRWISE_ROWS * ROW_VECTORS / 2];
-  size_t half = ((size_t)1 << ceil_log2(MAX(n, (size_t)2 * WIDTH))) / WIDTH / 2, v = 0;
+  partial lane[ROW_VECTORS / 2];
+  const size_t half = ((size_t)1 << ceil_log2(MAX(n, (size_t)2 * WIDTH))) / WIDTH / 2;
+  size_t v = 0;
   do
-    folded[v] = merge(step(empty_partial(), load_padded(x, v * WIDTH, n, t)),
-                      step(empty_partial(), load_padded(x, (v + half) * WIDTH, n, t)));
+    lane[v] = merge(step(empty_partial(), load_padded(x, v * WIDTH, n, t)),
+                    step(empty_partial(), load_padded(x, (v + half) * WIDTH, n, t)));
   while (++v < half);
-  while (half /= 2)
-    for (v = 0; v < half; v++)
-      folded[v] = merge(folded[v], folded[v + half]);
-  return fold_vector(folded[0], merge);
+  return fold_some_lanes(lane, half, merge);
 }
 
 // Each lane takes its rows in turn. Narrow registers cannot hold a whole row of partials, but spilling
@@ -80,27 +86,44 @@ INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, route way, s
   return fold_lanes(lane, merge);
 }
 
-// The rows too are folded in halves.
-INLINE partial folded_tile(const void *x, size_t n, ulpsum_type t, route way) {
-  if (n < (size_t)PAIRWISE_ROWS * LANES)
-    return fold_few(x, n, t, plain_step, plain_merge);
-  const size_t share = (size_t)PAIRWISE_ROWS * WIDTH * type_bytes(t);
-  partial lane[ROW_VECTORS];
+// Folds the v-th vectors of PAIRWISE_ROWS rows in halves. The first half of the rows are whole.
+INLINE partial fold_rows(const void *x, size_t v, size_t row_length, size_t n, ulpsum_type t) {
+  real row[PAIRWISE_ROWS];
   UNROLL
-  for (int v = 0; v < ROW_VECTORS; v++) {
+  for (size_t r = 0; r < PAIRWISE_ROWS; r++) {
+    const size_t i = r * row_length + v * WIDTH;
+    row[r] = r < PAIRWISE_ROWS / 2 ? load(x, i, t) : load_padded(x, i, n, t);
+  }
+  UNROLL
+  for (int level = 1; level <= __builtin_ctz(PAIRWISE_ROWS); level++) {
+    UNROLL
+    for (int r = 0; r < PAIRWISE_ROWS >> level; r++)
+      row[r] += row[r + (PAIRWISE_ROWS >> level)];
+  }
+  return make_partial(row[0], broadcast(0));
+}
+
+// The rows too are folded in halves. A tile's padded halves change nothing, so a part of one has shorter
+// rows.
+INLINE partial folded_tile(const void *x, size_t n, ulpsum_type t, route way) {
+  enum { TILE = PAIRWISE_ROWS * LANES };
+  if (n <= (size_t)PAIRWISE_ROWS / 2 * WIDTH)
+    return fold_few(x, n, t, plain_step, plain_merge);
+  partial lane[ROW_VECTORS];
+  if (n < TILE) {
+    const size_t vectors = ((size_t)1 << ceil_log2(n)) / PAIRWISE_ROWS / WIDTH;
+    size_t v = 0;
+    do
+      lane[v] = fold_rows(x, v, vectors * WIDTH, n, t);
+    while (++v < vectors);
+    return fold_some_lanes(lane, vectors, plain_merge);
+  }
+  const size_t share = (size_t)PAIRWISE_ROWS * WIDTH * type_bytes(t);
+  UNROLL
+  for (size_t v = 0; v < ROW_VECTORS; v++) {
     if (way != NEAR)
-      prefetch((const char *)x + (size_t)v * share, share);
-    real row[PAIRWISE_ROWS];
-    UNROLL
-    for (int r = 0; r < PAIRWISE_ROWS; r++)
-      row[r] = load(x, (size_t)r * LANES + (size_t)v * WIDTH, t);
-    UNROLL
-    for (int level = 1; level <= __builtin_ctz(PAIRWISE_ROWS); level++) {
-      UNROLL
-      for (int r = 0; r < PAIRWISE_ROWS >> level; r++)
-        row[r] += row[r + (PAIRWISE_ROWS >> level)];
-    }
-    lane[v] = make_partial(row[0], broadcast(0));
+      prefetch((const char *)x + v * share, share);
+    lane[v] = fold_rows(x, v, LANES, TILE, t);
   }
   return fold_lanes(lane, plain_merge);
 }
