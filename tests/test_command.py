@@ -6,8 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import BUILD, ROOT, has_gpu, needs, run, ulpsum, ulpsum_json, words
-
-METHODS = ["exact", "sequential", "pairwise", "kahan", "sum2", "tree", "shuffle", "atomic"]
+from ulpsum import METHODS
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -46,8 +45,8 @@ def test_advise_names_a_method_that_meets_the_limit(save):
     path = save(np.array([1e20, 1, -1e20, 1e-20] * 1000 + [-1000], "f4"))
     advice = ulpsum_json("advise", path, "--max-ulps=1")
     assert advice["best"]["method"] == "exact"
-    assert [trial["method"] for trial in advice["methods"]] == METHODS * (1 + has_gpu())
-    assert [trial["reproducible"] for trial in advice["methods"][:8]] == [True] * 7 + [False]
+    assert [trial["method"] for trial in advice["methods"]] == list(METHODS) * (1 + has_gpu())
+    assert all(trial["reproducible"] == (trial["method"] != "atomic") for trial in advice["methods"])
     assert all((trial["copy_seconds"] > 0) == (trial["device"] == "gpu") for trial in advice["methods"])
     assert words("advise", path).startswith("Use exact on the")
 
