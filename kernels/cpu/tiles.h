@@ -22,9 +22,12 @@ INLINE partial fold_vector(partial p, merge_function *merge) {
   return p;
 }
 
-INLINE partial fold_lanes(partial lane[ROW_VECTORS], merge_function *merge) {
+// `count` is a power of two, up to ROW_VECTORS.
+INLINE partial fold_lanes(partial *lane, size_t count, merge_function *merge) {
   UNROLL
   for (int level = 1; level <= __builtin_ctz(ROW_VECTORS); level++) {
+    if ((size_t)ROW_VECTORS >> level >= count)
+      continue;
     UNROLL
     for (int v = 0; v < ROW_VECTORS >> level; v++)
       lane[v] = merge(lane[v], lane[v + (ROW_VECTORS >> level)]);
@@ -39,14 +42,6 @@ INLINE real load_padded(const void *x, size_t i, size_t n, ulpsum_type t) {
   return i < n ? load_partly(offset_by(x, i, t), n - i, t) : broadcast(-0.0f);
 }
 
-// `count` is a power of two.
-INLINE partial fold_some_lanes(partial *lane, size_t count, merge_function *merge) {
-  while (count /= 2)
-    for (size_t v = 0; v < count; v++)
-      lane[v] = merge(lane[v], lane[v + count]);
-  return fold_vector(lane[0], merge);
-}
-
 // Folds 0 < n <= LANES values in halves, each after one step. Halves that would be all padding change
 // nothing, and are skipped.
 INLINE partial fold_few(const void *x, size_t n, ulpsum_type t, step_function *step, merge_function *merge) {
@@ -57,7 +52,7 @@ INLINE partial fold_few(const void *x, size_t n, ulpsum_type t, step_function *s
     lane[v] = merge(step(empty_partial(), load_padded(x, v * WIDTH, n, t)),
                     step(empty_partial(), load_padded(x, (v + half) * WIDTH, n, t)));
   while (++v < half);
-  return fold_some_lanes(lane, half, merge);
+  return fold_lanes(lane, half, merge);
 }
 
 // Each lane takes its rows in turn. Narrow registers cannot hold a whole row of partials, but spilling
@@ -83,7 +78,7 @@ INLINE partial chained_tile(const void *x, size_t n, ulpsum_type t, route way, s
     for (int v = 0; v < ROW_VECTORS; v++)
       lane[v] = step(lane[v], load_padded(x, rows * LANES + (size_t)v * WIDTH, n, t));
   }
-  return fold_lanes(lane, merge);
+  return fold_lanes(lane, ROW_VECTORS, merge);
 }
 
 // Folds the v-th vectors of PAIRWISE_ROWS rows in halves. The first half of the rows are whole.
@@ -116,7 +111,7 @@ INLINE partial folded_tile(const void *x, size_t n, ulpsum_type t, route way) {
     do
       lane[v] = fold_rows(x, v, vectors * WIDTH, n, t);
     while (++v < vectors);
-    return fold_some_lanes(lane, vectors, plain_merge);
+    return fold_lanes(lane, vectors, plain_merge);
   }
   const size_t share = (size_t)PAIRWISE_ROWS * WIDTH * type_bytes(t);
   UNROLL
@@ -125,7 +120,7 @@ INLINE partial folded_tile(const void *x, size_t n, ulpsum_type t, route way) {
       prefetch((const char *)x + v * share, share);
     lane[v] = fold_rows(x, v, LANES, TILE, t);
   }
-  return fold_lanes(lane, plain_merge);
+  return fold_lanes(lane, ROW_VECTORS, plain_merge);
 }
 
 // Runs `call` with TYPE set to t, for the types that this accumulator holds.
