@@ -7,18 +7,17 @@
 enum { ROUGH_BLOCK = 128 * STEP };
 
 // Adds n >= WIDTH products if all are zeros, which any slack would send through a second pass.
-INLINE bool add_zeros(tally *total, const void *x, const void *y, size_t n, route way, ulpsum_type t) {
+INLINE bool add_zeros(tally *total, terms in) {
   truth signs = ~(truth){0};
-  for (size_t i = 0; i < n; i += STEP) {
-    prefetch_pair(offset_by(x, i, t), offset_by(y, i, t), STEP * type_bytes(t), way);
+  for (size_t i = 0; i < in.n; i += STEP) {
+    prefetch_terms(in, i);
     truth zeros = ~(truth){0};
     UNROLL
     for (size_t k = 0; k < STEP; k += WIDTH) {
-      const size_t at = MIN(i + k, n - WIDTH);
-      const real a = load(x, at, t), b = load(y, at, t), rounded = a * b;
-      zeros &= rounded == 0, signs &= (truth)rounded;
-      if (t == ULPSUM_F64) // and not by underflow
-        zeros &= (a == 0) | (b == 0);
+      const factors f = terms_at(in, MIN(i + k, in.n - WIDTH));
+      zeros &= rounded_term(f) == 0, signs &= (truth)rounded_term(f);
+      if (in.type == ULPSUM_F64) // and not by underflow
+        zeros &= (f.a == 0) | (f.b == 0);
     }
     if (!all_of(zeros))
       return false;
@@ -29,9 +28,8 @@ INLINE bool add_zeros(tally *total, const void *x, const void *y, size_t n, rout
 
 // Adds n <= ROUGH_BLOCK products, and their error to the slack. False, with nothing added, if the block
 // meets an infinity or a NaN, or comes near overflow.
-INLINE bool add_roughly(tally *total, const void *x, const void *y, size_t n, route way, double *reach,
-                        ulpsum_type t) {
-  const rough_sum s = sum_roughly((terms){x, y, n, true, way, t}, total->rough_folds > 1, reach);
+INLINE bool add_roughly(tally *total, terms in, double *reach) {
+  const rough_sum s = sum_roughly(in, total->rough_folds > 1, reach);
   if (!(s.error < INFINITY))
     return false;
   total->seen |= SEEN_PLUS;
@@ -76,9 +74,10 @@ INLINE void add_products(tally *total, bins *table, const void *x, const void *y
   double reach = 0;
   for (size_t count; n; x = offset_by(x, count, t), y = offset_by(y, count, t), n -= count) {
     count = MIN(n, ROUGH_BLOCK);
-    if (count >= WIDTH && !total->slack.mantissa && add_zeros(total, x, y, count, way, t))
+    const terms in = {x, y, count, true, way, t};
+    if (count >= WIDTH && !total->slack.mantissa && add_zeros(total, in))
       continue;
-    if (count >= WIDTH && total->rough_folds && add_roughly(total, x, y, count, way, &reach, t))
+    if (count >= WIDTH && total->rough_folds && add_roughly(total, in, &reach))
       continue;
     count = MIN(count, BLOCK) / WIDTH * WIDTH;
     if (count && add_split(total, table, x, y, count, t))

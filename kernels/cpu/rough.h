@@ -30,6 +30,13 @@ INLINE factors terms_at(terms in, size_t i) {
                    in.are_products};
 }
 
+// For a walk in steps of STEP that has reached term i.
+INLINE void prefetch_terms(terms in, size_t i) {
+  if (in.are_products) // sums come here only if short
+    prefetch_pair(offset_by(in.x, i, in.type), offset_by(in.y, i, in.type), STEP * type_bytes(in.type),
+                  in.way);
+}
+
 INLINE factors last_terms(terms in) {
   return (factors){load_last(in.x, in.n, in.type),
                    in.are_products ? load_last(in.y, in.n, in.type) : splat(1), in.are_products};
@@ -56,9 +63,7 @@ INLINE void walk_terms(chain c[CHAINS], terms in, chain_step *step, real start) 
     c[k] = (chain){{start, splat(0)}, splat(0)};
   size_t i = 0;
   for (; i + STEP < in.n; i += STEP) {
-    if (in.are_products) // sums come here only if short
-      prefetch_pair(offset_by(in.x, i, in.type), offset_by(in.y, i, in.type), STEP * type_bytes(in.type),
-                    in.way);
+    prefetch_terms(in, i);
     UNROLL
     for (size_t k = 0; k < CHAINS; k++)
       c[k] = step(c[k], terms_at(in, i + k * WIDTH), start);
