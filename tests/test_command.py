@@ -9,6 +9,11 @@ from conftest import BUILD, ROOT, has_gpu, needs, run, ulpsum, ulpsum_json, word
 from ulpsum import METHODS
 
 
+def test_the_released_methods_keep_their_names_and_order():
+    released = ["exact", "sequential", "pairwise", "kahan", "sum2", "tree", "shuffle", "atomic"]
+    assert list(METHODS[: len(released)]) == released
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_infinity_survives_every_method(device, method):
     assert ulpsum("sum", "-", "--method", method, "--device", device, input="inf\n10\n").stdout == "inf\n"
