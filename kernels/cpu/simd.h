@@ -108,10 +108,20 @@ INLINE real load(const void *x, size_t i, ulpsum_type t) {
   return widen_floats(v);
 }
 
+// Not through a padded vector: loading one just after a narrow store to it would stall.
 INLINE scalar load_one(const void *x, size_t i, ulpsum_type t) {
-  scalar padded[WIDTH] = {0};
-  memcpy(padded, offset_by(x, i, t), type_bytes(t));
-  return load(padded, 0, t)[0];
+  if (t == ULPSUM_F64)
+    return (scalar)bits_double(load_bits(x, i, t));
+  if (t == ULPSUM_F16)
+#if VECTOR_BYTES > 16
+    return _cvtsh_ss((uint16_t)load_bits(x, i, t));
+#else
+    return (scalar)load_value(x, i, t);
+#endif
+  const uint32_t bits = (uint32_t)load_bits(x, i, t) << (t == ULPSUM_BF16 ? 16 : 0);
+  float v;
+  memcpy(&v, &bits, sizeof v);
+  return v;
 }
 
 // Copies n values to `padded` and fills it up to `length` with -0, which changes no sum.
