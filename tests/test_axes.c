@@ -119,7 +119,7 @@ static void large_matrices_of_every_proportion(void **state) {
   const size_t widths[] = {2, 3, 4, 7, 17, 32, 100, 127, 256, 1000, 2048, 2049, 20000, 100000, 262144};
   for (size_t w = 0; w < LENGTH(widths); w++)
     for (uint64_t axes = 1; axes <= 2; axes++)
-      for (ulpsum_type type = ULPSUM_F32; type <= ULPSUM_F64; type++) {
+      for (ulpsum_type type = ULPSUM_F16; type <= ULPSUM_F64; type++) {
         scene s = {.type = type,
                    .result = type,
                    .dims = 2,

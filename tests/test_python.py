@@ -154,10 +154,25 @@ def test_jax_gets_its_own_arrays_back():
     assert (type(got), got.device, got.tolist()) == (type(x), x.device, [5000, 5000])
 
 
-def test_a_torch_graph_captures_a_sum():
+@pytest.fixture
+def gpu_torch():
     torch = pytest.importorskip("torch")
     if not torch.cuda.is_available():
         pytest.skip("no GPU")
+    return torch
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_columns_long_enough_for_the_gpu_to_pack(gpu_torch, dtype):
+    gpu_torch.manual_seed(1)
+    x = gpu_torch.randn(50 << 20, device="cuda").to(getattr(gpu_torch, dtype))
+    for width in (4, 100, 128, 4096, 1 << 20):
+        matrix = x.view(-1, width)
+        assert ulpsum.sum(matrix, 0).cpu().equal(ulpsum.sum(matrix.cpu(), 0)), width
+
+
+def test_a_torch_graph_captures_a_sum(gpu_torch):
+    torch = gpu_torch
     x, graph = torch.zeros(1 << 20, device="cuda"), torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         total = ulpsum.sum(x)

@@ -20,12 +20,12 @@ bool can_pack(const reduction &r, const walk &packed, size_t bytes) {
 constexpr int MOST_WORKER_BITS = __builtin_ctz(AXES_THREADS);
 
 // Enough workers to coalesce or to fill the card, but no more than have a batch of loads each, or several
-// where they must merge through shared memory.
-template <ulpsum_type T, class S> int worker_bits(size_t slots, size_t loads, bool inside, size_t resident) {
+// where they must merge through shared memory. Results that lie along memory are taken `run` at a time.
+template <class S> int worker_bits(size_t slots, size_t loads, bool inside, size_t run, size_t resident) {
   const int busy = ceil_log2(ceil_div(loads, S::IN_FLIGHT * (inside ? 1 : AXES_BATCHES_PER_MERGE)));
   const int coalescing = inside ? ceil_log2(MIN(loads / AXES_WORKER_LOADS + 1, WARP)) : 0;
   const int filling = ceil_log2(ceil_div(AXES_WAVES * resident * AXES_THREADS, slots));
-  const int for_results = inside ? 0 : ceil_log2(MIN(slots, AXES_RUN_BYTES / (S::RESULTS * sizeof(Bits<T>))));
+  const int for_results = inside ? 0 : ceil_log2(MIN(slots, run / S::RESULTS));
   return MIN(MIN(MAX(coalescing, filling), busy), MOST_WORKER_BITS - for_results);
 }
 
@@ -36,22 +36,37 @@ size_t tile_shares(size_t tiles, size_t tile, size_t batches, size_t resident) {
   return tiles > MAX_TICKETS ? 1 : MAX(MIN(wanted, MAX_ESTIMATES / (tiles * tile)), 1);
 }
 
+struct Grid {
+  Tiling tiling;
+  size_t tiles, shares;
+};
+
+// One block merges all the shares of a tile while the card waits, so tiles narrow until that is brief.
+template <ulpsum_type T, class S> Grid plan_grid(const reduction &r, size_t resident) {
+  const size_t slots = r.kept.count / S::RESULTS, loads = r.summed.count / S::VALUES;
+  const size_t affordable = r.kept.count * r.summed.count * sizeof(Bits<T>) / AXES_BYTES_PER_ESTIMATE;
+  const bool inside = stride_rank(r.summed.loop[0].stride) < stride_rank(r.kept.loop[0].stride);
+  for (size_t run_bytes = AXES_RUN_BYTES;; run_bytes /= 2) {
+    const int bits = worker_bits<S>(slots, loads, inside, run_bytes / sizeof(Bits<T>), resident);
+    const size_t tile = (size_t)(AXES_THREADS >> bits) * S::RESULTS, tiles = ceil_div(r.kept.count, tile);
+    const size_t batch = (size_t)S::IN_FLIGHT << bits,
+                 shares = tile_shares(tiles, tile, loads / batch, resident);
+    if (shares == 1 || shares * tile <= affordable || run_bytes == AXES_MIN_RUN_BYTES)
+      return {{bits, inside, ceil_div(ceil_div(loads, shares), batch) * batch}, tiles, shares};
+  }
+}
+
 template <ulpsum_type T, Loads L, bool NESTED = false>
 ulpsum_status launch_estimates(const Call &call, const reduction &r, uint64_t divisor) {
   using S = Shape<T, L>;
   const size_t slots = r.kept.count / S::RESULTS, loads = r.summed.count / S::VALUES;
-  const size_t resident = (size_t)call.workspace->multiprocessors * AXES_BLOCKS_PER_SM;
-  const bool inside = stride_rank(r.summed.loop[0].stride) < stride_rank(r.kept.loop[0].stride);
-  const int bits = worker_bits<T, S>(slots, loads, inside, resident);
-  const size_t tile = (size_t)(AXES_THREADS >> bits) * S::RESULTS, tiles = ceil_div(r.kept.count, tile);
+  const auto [tiling, tiles, shares] =
+      plan_grid<T, S>(r, (size_t)call.workspace->multiprocessors * AXES_BLOCKS_PER_SM);
   if (tiles > INT32_MAX)
     return ULPSUM_TOO_LONG;
-  const size_t batch = (size_t)S::IN_FLIGHT << bits,
-               shares = tile_shares(tiles, tile, loads / batch, resident);
-  const Tiling tiling = {bits, inside, ceil_div(ceil_div(loads, shares), batch) * batch};
 
   // A value passes through its batch, its worker's batches, the shares, and two merges of workers.
-  const size_t plain = S::IN_FLIGHT * S::VALUES,
+  const size_t plain = S::IN_FLIGHT * S::VALUES, batch = (size_t)S::IN_FLIGHT << tiling.worker_bits,
                depth = plain + tiling.share / batch + shares + 2 * MOST_WORKER_BITS;
   const certifier proof = make_certifier(r.summed.count, plain, depth, T, divisor, call.plan.result);
   if constexpr (!NESTED)
@@ -62,6 +77,13 @@ ulpsum_status launch_estimates(const Call &call, const reduction &r, uint64_t di
                 call.result, call.workspace->scratch);
 }
 
+// Several results to a thread make wider loads, but slower merges.
+template <ulpsum_type T> bool pays_across(const reduction &r) {
+  const size_t length = r.summed.count;
+  return length <= Shape<T, ACROSS>::IN_FLIGHT ||
+         (length > Shape<T, SINGLE>::IN_FLIGHT && length * r.kept.count >= AXES_ACROSS_VALUES);
+}
+
 template <ulpsum_type T> ulpsum_status estimate_all(const Call &call, const reduction &r, uint64_t divisor) {
   const bool along = can_pack(r, r.summed, Shape<T, ALONG>::PACKED * sizeof(Bits<T>));
   if (r.summed.dims > 1)
@@ -69,8 +91,9 @@ template <ulpsum_type T> ulpsum_status estimate_all(const Call &call, const redu
                  : launch_estimates<T, SINGLE, true>(call, r, divisor);
   if (along)
     return launch_estimates<T, ALONG>(call, r, divisor);
-  if (can_pack(r, r.kept, Shape<T, ACROSS>::PACKED * sizeof(Bits<T>)))
-    return launch_estimates<T, ACROSS>(call, r, divisor);
+  if constexpr (sizeof(Bits<T>) == 2)
+    if (pays_across<T>(r) && can_pack(r, r.kept, Shape<T, ACROSS>::PACKED * sizeof(Bits<T>)))
+      return launch_estimates<T, ACROSS>(call, r, divisor);
   return launch_estimates<T, SINGLE>(call, r, divisor);
 }
 

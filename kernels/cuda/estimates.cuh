@@ -20,14 +20,12 @@ INLINE real fused(real a, real b, real c) { return fma(a, b, c); }
 INLINE real narrow(real v, ulpsum_type t) { return narrowed(v, t); }
 #include "algorithms/estimate.h"
 
-// One load takes a single value, several of one result, or one each of several results.
+// One load takes a single value, several of one result, or one 16-bit value each of several results.
 // A result's values lie along one axis unless NESTED.
 enum Loads { SINGLE, ALONG, ACROSS };
 
 template <ulpsum_type T, Loads L> struct Shape {
-  static constexpr int PACKED = L == SINGLE                           ? 1
-                                : L == ACROSS && sizeof(Bits<T>) == 2 ? 4
-                                                                      : 16 / sizeof(Bits<T>);
+  static constexpr int PACKED = L == SINGLE ? 1 : L == ACROSS ? 4 : 16 / sizeof(Bits<T>);
   static constexpr int RESULTS = L == ACROSS ? PACKED : 1; // of a thread
   static constexpr int VALUES = L == ALONG ? PACKED : 1;   // of one result, in a load
   static constexpr int IN_FLIGHT = L == SINGLE ? (T == ULPSUM_F64 ? 2 : 4) * AXES_LOADS : AXES_LOADS;

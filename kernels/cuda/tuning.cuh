@@ -30,8 +30,13 @@ constexpr int AXES_BLOCKS_PER_SM = 4;
 constexpr int AXES_LOADS = 4;
 constexpr size_t AXES_WORKER_LOADS = 5;
 constexpr size_t AXES_RUN_BYTES = 256;
+// That run may shrink to a sector, until a tile's last block merges only one estimate for so much input.
+constexpr size_t AXES_MIN_RUN_BYTES = 32;
+constexpr size_t AXES_BYTES_PER_ESTIMATE = 40 << 10;
 // Batches of loads that repay a merge through memory; waves of blocks that fill the card; and the fewest
 // shares of each tile with which one wave does.
 constexpr size_t AXES_BATCHES_PER_MERGE = 4;
 constexpr size_t AXES_WAVES = 4;
 constexpr size_t AXES_MIN_SHARES = 8;
+// From this many 16-bit values on, a thread that takes several results is faster.
+constexpr size_t AXES_ACROSS_VALUES = 48 << 20;
