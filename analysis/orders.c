@@ -83,22 +83,33 @@ static void found_variants(const search *s, const double *sums, size_t count, co
   }
 }
 
-static void try_cpu_shapes(const search *s) {
-  const typed_loops *loops = loops_for(s->type);
-  const int most = (int)MIN(s->n, MAX_WAYS);
+typedef struct {
+  const search *s;
   double by_lanes[MAX_WAYS + 1][LANE_ENDINGS][2], by_chunks[MAX_WAYS + 1][CHUNK_SPLITS];
-#pragma omp parallel for schedule(dynamic) num_threads(ulps_threads_for(s->n * 64, 0))
-  for (int ways = 2; ways <= most; ways++) {
-    loops->lanes(s->x, s->n, ways, by_lanes[ways]);
+} cpu_shapes;
+
+static void sum_in_shapes(void *context, int part, size_t begin, size_t end) {
+  (void)part;
+  cpu_shapes *shapes = context;
+  const search *s = shapes->s;
+  const typed_loops *loops = loops_for(s->type);
+  for (int ways = 2 + (int)begin; ways < 2 + (int)end; ways++) {
+    loops->lanes(s->x, s->n, ways, shapes->by_lanes[ways]);
+    double *by_chunks = shapes->by_chunks[ways];
     for (chunk_split split = 0; split < CHUNK_SPLITS; split++)
-      by_chunks[ways][split] =
-          split && s->n % ways == 0 ? by_chunks[ways][0] : loops->chunks(s->x, s->n, ways, split);
+      by_chunks[split] = split && s->n % ways == 0 ? by_chunks[0] : loops->chunks(s->x, s->n, ways, split);
   }
+}
+
+static void try_cpu_shapes(const search *s) {
+  const int most = (int)MIN(s->n, MAX_WAYS);
+  cpu_shapes shapes = {.s = s};
+  ulps_in_parallel(ulps_threads_for(s->n * 64, 0), (size_t)MAX(most - 1, 0), sum_in_shapes, &shapes);
   for (int ways = 2; ways <= most; ways++)
-    found_variants(s, (const double *)by_lanes[ways], (size_t)2 * LANE_ENDINGS, "a loop vectorised in", ways,
-                   "lanes");
+    found_variants(s, (const double *)shapes.by_lanes[ways], (size_t)2 * LANE_ENDINGS, "a loop vectorised in",
+                   ways, "lanes");
   for (int ways = 2; ways <= most; ways++)
-    found_variants(s, by_chunks[ways], CHUNK_SPLITS, "equal chunks over", ways, "threads");
+    found_variants(s, shapes.by_chunks[ways], CHUNK_SPLITS, "equal chunks over", ways, "threads");
 }
 
 // Powers of two of blocks, and then as many as it takes to give each thread two values.

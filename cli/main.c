@@ -1,6 +1,8 @@
 // The ulpsum command. Its exit status follows diff(1): 0 fine, 1 more than rounding, 2 trouble.
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "analysis/datasets.h"
 #include "cli/options.h"
@@ -45,8 +47,21 @@ static int run(int argc, char **argv) {
   give_up("'%s' is not a command: `ulpsum --help` lists them", argv[1]);
 }
 
+static bool has_run;
+
+// GNU OpenMP exits with 1 if it cannot create a thread, which would read as a verdict.
+static void correct_status(int status, void *unused) {
+  (void)unused;
+  if (status != 1 || has_run)
+    return;
+  remark("cannot start its threads: set OMP_NUM_THREADS=1, or raise the limits on processes and memory");
+  _exit(2);
+}
+
 int main(int argc, char **argv) {
+  on_exit(correct_status, NULL);
   const int status = run(argc, argv);
+  has_run = true;
   if (fflush(stdout) || ferror(stdout))
     give_up("cannot write the output: %s", strerror(errno));
   return status;

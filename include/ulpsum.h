@@ -1,7 +1,8 @@
 // ulpsum: floating-point sums with the same bits on every CPU and GPU. Reference: docs/c.md.
 //
-// Every function may be called from many threads at once and after fork(). None prints, exits or
-// depends on the caller's rounding and flush modes.
+// Every function may be called from many threads at once and after fork(). None depends on the caller's
+// rounding, flush and trap modes. None prints or exits, but the OpenMP runtime does both if the system
+// refuses it a thread; a call with options.threads = 1 starts none.
 #ifndef ULPSUM_H
 #define ULPSUM_H
 
@@ -46,7 +47,9 @@ typedef enum {
   ULPSUM_WRONG_DEVICE,
   ULPSUM_MISALIGNED,
   ULPSUM_CUDA_FAILED,
-  ULPSUM_MPI_FAILED
+  ULPSUM_MPI_FAILED,
+  ULPSUM_BAD_COMMUNICATOR,
+  ULPSUM_COUNTS_DIFFER
 } ulpsum_status;
 
 // A zero field, or a null pointer for the whole struct, means the default.

@@ -14,13 +14,17 @@ $(call objects,tests/mpi_ranks.c): private override CC = $(MPICC)
 $(BUILD)/tests/mpi_ranks: private override CC = $(MPICC)
 $(BUILD)/tests/mpi_ranks: $(call objects,tests/mpi_ranks.c tests/support/hostile.c bench/reference.c) \
     $(BUILD)/libulpsum_mpi.a $(BUILD)/libulpsum.a
-	$(call SAY,link) $(LINK) -lmpfr -lm
+	$(call SAY,link) $(LINK) -Wl,--wrap=malloc -lmpfr -lm
 
 VENV := $(BUILD)/venv
 $(VENV)/ready: | $(call need,python3-venv)
 	$(call SAY,venv) $(PYTHON) -m venv $(VENV) && touch $@
 $(VENV)/%.installed: %/requirements.txt $(VENV)/ready
 	$(call SAY,pip) $(VENV)/bin/pip install --quiet -r $< && touch $@
+
+# Large libraries, whose tests are skipped without them.
+.PHONY: test-libraries
+test-libraries: $(VENV)/tests/libraries.installed
 
 TEST_PROGRAMS = all python $(C_TESTS) $(BUILD)/ulpsum-bench $(if $(MPICC),$(BUILD)/tests/mpi_ranks) $(if $(NVCC),$(MISMATCHES))
 

@@ -20,6 +20,58 @@ static bool is_value(uint64_t bits, ulpsum_type type, double want) {
   return bits == convert_bits(double_bits(want), ULPSUM_F64, type);
 }
 
+// The linker sends the library's calls of malloc here.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+static bool has_no_memory;
+void *__real_malloc(size_t bytes);
+void *__wrap_malloc(size_t bytes) { return has_no_memory ? NULL : __real_malloc(bytes); }
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void expect_mistake(int rank, ulpsum_status got, ulpsum_status cause, const char *what) {
+  expect(got == (rank ? ULPSUM_BAD_VECTOR : cause), what, 0);
+}
+
+// Rank 0 makes each mistake. No rank may hang, and no accumulator may change.
+static void make_mistakes(int rank, int ranks) {
+  MPI_Comm all = MPI_COMM_WORLD;
+  const ulpsum_accumulator before = totals[0];
+  double sum;
+  expect_mistake(rank, ulpsum_mpi_sum(rank ? data : NULL, 1, ULPSUM_F64, NULL, &sum, all),
+                 ULPSUM_NULL_POINTER, "null values went unnoticed");
+  expect_mistake(rank, ulpsum_mpi_allreduce(rank ? totals : NULL, 2, all), ULPSUM_NULL_POINTER,
+                 "null accumulators went unnoticed");
+  expect_mistake(rank, ulpsum_mpi_allreduce(totals, rank ? 2 : SIZE_MAX, all), ULPSUM_TOO_LONG,
+                 "a huge count went unnoticed");
+  has_no_memory = rank == 0;
+  const ulpsum_status starved = ulpsum_mpi_allreduce(totals, SUMS, all);
+  has_no_memory = false;
+  expect_mistake(rank, starved, ULPSUM_NO_MEMORY, "a failed allocation went unnoticed");
+  for (size_t count = 0; count < 2 && ranks > 1; count++)
+    expect(ulpsum_mpi_allreduce(totals, rank ? 2 : count, all) == ULPSUM_COUNTS_DIFFER,
+           "unequal counts went unnoticed", 0);
+  expect(ulpsum_count(totals) == ulpsum_count(&before), "a failed call changed an accumulator", 0);
+  expect(!ulpsum_mpi_allreduce(NULL, 0, all), "no sums at all failed", 0);
+}
+
+static void expect_refusal(MPI_Comm comm) {
+  double sum;
+  expect(ulpsum_mpi_sum(data, 1, ULPSUM_F64, NULL, &sum, comm) == ULPSUM_BAD_COMMUNICATOR &&
+             ulpsum_mpi_allreduce(totals, 1, comm) == ULPSUM_BAD_COMMUNICATOR,
+         "a bad communicator was taken", 0);
+}
+
+static void use_bad_communicators(int rank, int ranks) {
+  expect_refusal(MPI_COMM_NULL);
+  if (ranks == 1)
+    return;
+  MPI_Comm half, between;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &between);
+  expect_refusal(between);
+  MPI_Comm_free(&between);
+  MPI_Comm_free(&half);
+}
+
 int main(int argc, char **argv) {
   int rank, ranks;
   MPI_Init(&argc, &argv);
@@ -54,9 +106,8 @@ int main(int argc, char **argv) {
            "a sum among many is wrong", trial);
   }
 
-  expect(ulpsum_mpi_sum(rank ? data : NULL, 1, ULPSUM_F64, NULL, want, MPI_COMM_WORLD) ==
-             (rank ? ULPSUM_BAD_VECTOR : ULPSUM_NULL_POINTER),
-         "one rank's mistake went unnoticed", 0);
+  make_mistakes(rank, ranks);
+  use_bad_communicators(rank, ranks);
   MPI_Finalize();
   return failures != 0;
 }

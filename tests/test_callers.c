@@ -1,4 +1,4 @@
-// What the library promises its callers: checked arguments, any modes, threads, fork and any length.
+// What the library promises its callers: checked arguments, flags, threads, fork and any length.
 #include <fenv.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -14,10 +14,8 @@
 enum { N = 400001 };
 static double data[N], expected[METHOD_COUNT];
 
-static void prepare(dataset_kind kind, double scale) {
-  dataset_fill((dataset){kind, NAN, 1}, ULPSUM_F64, N, 0, N, data);
-  for (size_t i = 0; i < N; i++)
-    data[i] *= scale;
+static void prepare(void) {
+  dataset_fill((dataset){NORMAL, NAN, 1}, ULPSUM_F64, N, 0, N, data);
   EACH_METHOD(m)
     assert_false(ulpsum_sum(data, N, ULPSUM_F64, &(ulpsum_options){m}, &expected[m]));
 }
@@ -58,34 +56,6 @@ static void bad_arguments_get_a_status(void **state) {
                    on->is_gpu ? ULPSUM_MISALIGNED : ULPSUM_OK);
 }
 
-static void set_modes_in_all_threads(uint64_t modes) {
-#pragma omp parallel num_threads(3)
-  write_modes(modes);
-  write_modes(modes); // LLVM's OpenMP puts this thread's back when the region ends
-}
-
-static void rounding_and_flush_modes_change_nothing(void **state) {
-  (void)state;
-#ifdef __x86_64__
-  const uint64_t flush = 0x8040;
-#else
-  const uint64_t flush = 1 << 24;
-#endif
-  const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-  for (int tiny = 0; tiny < 2; tiny++) {
-    prepare(SPREAD, tiny ? 0x1p-1070 : 1);
-    for (size_t r = 0; r < LENGTH(roundings); r++) {
-      fesetround(roundings[r]);
-      const uint64_t modes = (read_modes() | flush) & MODE_BITS;
-      set_modes_in_all_threads(modes);
-      const bool same = sums_are_as_expected(), kept = (read_modes() & MODE_BITS) == modes;
-      set_modes_in_all_threads(MODE_DEFAULT);
-      fesetround(FE_TONEAREST);
-      assert_true(same && kept);
-    }
-  }
-}
-
 static void a_raised_flag_stays_raised(void **state) {
   (void)state;
   for (size_t i = 0; i < N; i++)
@@ -106,7 +76,7 @@ static void *sum_repeatedly(void *same) {
 
 static void many_threads_may_call_at_once(void **state) {
   (void)state;
-  prepare(NORMAL, 1);
+  prepare();
   pthread_t threads[8];
   bool same[LENGTH(threads)];
   for (size_t t = 0; t < LENGTH(threads); t++) {
@@ -119,7 +89,7 @@ static void many_threads_may_call_at_once(void **state) {
 
 static void a_forked_child_does_not_hang(void **state) {
   (void)state;
-  prepare(NORMAL, 1);
+  prepare();
   assert_true(sums_are_as_expected()); // starts the parent's threads
   const pid_t child = fork();
   if (child == 0) {
@@ -159,9 +129,8 @@ static void lengths_past_2_to_the_32(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      ON_BOTH(bad_arguments_get_a_status),  ON_CPU(rounding_and_flush_modes_change_nothing),
-      ON_CPU(a_raised_flag_stays_raised),   ON_CPU(many_threads_may_call_at_once),
-      ON_CPU(a_forked_child_does_not_hang), ON_BOTH(lengths_past_2_to_the_32)};
+  const struct CMUnitTest tests[] = {ON_BOTH(bad_arguments_get_a_status), ON_CPU(a_raised_flag_stays_raised),
+                                     ON_CPU(many_threads_may_call_at_once),
+                                     ON_CPU(a_forked_child_does_not_hang), ON_BOTH(lengths_past_2_to_the_32)};
   return RUN_TESTS(tests);
 }

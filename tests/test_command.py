@@ -46,6 +46,14 @@ def test_an_exact_sum_streams():
     assert found["n"] == 1 << 28
 
 
+def test_threads_that_cannot_start_are_trouble_and_not_a_verdict(save):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+    path, huge_stacks = save(np.ones(1 << 20)), {"OMP_NUM_THREADS": "4", "OMP_STACKSIZE": "2G"}
+    assert "OMP_NUM_THREADS=1" in ulpsum("explain", path, preexec_fn=cap, env=huge_stacks, status=2).stderr
+
+
 def test_advise_names_a_method_that_meets_the_limit(save):
     path = save(np.array([1e20, 1, -1e20, 1e-20] * 1000 + [-1000], "f4"))
     advice = ulpsum_json("advise", path, "--max-ulps=1")

@@ -2,6 +2,7 @@
 typedef double real;
 #define REAL_IS_DEFINED
 #include "algorithms/bounds.h"
+#include "kernels/cpu/modes.h"
 
 _Static_assert((int)METHOD_exact == ULPSUM_EXACT && (int)METHOD_atomic == ULPSUM_ATOMIC,
                "add new methods at the end of the table");
@@ -11,12 +12,21 @@ ulpsum_type ulpsum_result_type(ulpsum_type type, const ulpsum_options *options) 
   return make_plan(type, options, &plan) ? ULPSUM_DEFAULT : plan.result;
 }
 
+static __attribute__((noinline)) void find_bound(size_t n, const ulpsum_options *plan, double sum,
+                                                 double magnitude, volatile double *bound) {
+  *bound = n ? error_bound(n, plan, sum, magnitude) : 0;
+}
+
 double ulpsum_error_bound(size_t n, ulpsum_type type, const ulpsum_options *options, double sum,
                           double magnitude) {
   ulpsum_options plan;
   if (make_plan(type, options, &plan))
     return NAN;
-  return n ? error_bound(n, &plan, sum, magnitude) : 0;
+  double bound;
+  const uint64_t modes = enter_default_modes();
+  find_bound(n, &plan, sum, magnitude, &bound);
+  restore_modes(modes);
+  return bound;
 }
 
 const char *ulpsum_method_name(ulpsum_method method) {
@@ -39,7 +49,8 @@ const char *ulpsum_status_message(ulpsum_status status) {
   case ULPSUM_BAD_ACCUMULATOR: return "the accumulator must be f32 or f64, and as wide as the input";
   case ULPSUM_BAD_THREADS: return "the thread count is negative";
   case ULPSUM_BAD_TREE_SHAPE: return "tree needs 1 to 65536 blocks, and a power of two of threads up to 1024";
-  case ULPSUM_BAD_VECTOR: return "the vector is not a sum of up to 2^30 exported accumulators of version 1";
+  case ULPSUM_BAD_VECTOR:
+    return "the vector is not a sum of up to 2^30 exported accumulators of version 1, or another rank failed";
   case ULPSUM_BAD_AXES: return "the array has over 32 dimensions or too many values, or lacks a chosen axis";
   case ULPSUM_EXACT_ONLY: return "only the exact method can do this";
   case ULPSUM_TOO_LONG:
@@ -50,6 +61,8 @@ const char *ulpsum_status_message(ulpsum_status status) {
   case ULPSUM_MISALIGNED: return "a device pointer is not aligned to its type";
   case ULPSUM_CUDA_FAILED: return "a CUDA call failed";
   case ULPSUM_MPI_FAILED: return "an MPI call failed";
+  case ULPSUM_BAD_COMMUNICATOR: return "the communicator is null, or is an intercommunicator";
+  case ULPSUM_COUNTS_DIFFER: return "the ranks gave different counts";
   }
   return "unknown status";
 }

@@ -21,6 +21,14 @@ static ulpsum_status add_over_ranks(void *words, size_t bytes, MPI_Comm comm) {
              : ULPSUM_MPI_FAILED;
 }
 
+// Over an intercommunicator, each group would get the other's sum. Every rank finds the same here.
+static ulpsum_status check_communicator(MPI_Comm comm) {
+  int is_inter = 1;
+  if (comm != MPI_COMM_NULL && MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
+    return ULPSUM_MPI_FAILED;
+  return is_inter ? ULPSUM_BAD_COMMUNICATOR : ULPSUM_OK;
+}
+
 static brief abridge(ulpsum_accumulator *total, bool failed) {
   const extent used = carry(sum_digits(total->digit));
   bool fits = !failed && !(total->seen & SEEN_NONFINITE) && used.high <= FIRST_DIGIT + BRIEF_DIGITS;
@@ -49,11 +57,14 @@ static ulpsum_status merge_in_full(ulpsum_accumulator *total, ulpsum_status mine
 
 ulpsum_status ulpsum_mpi_sum(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,
                              void *result, MPI_Comm comm) {
+  ulpsum_status status = check_communicator(comm);
+  if (status)
+    return status;
   ulpsum_accumulator total = {0};
   const ulpsum_status mine = result ? ulpsum_add(&total, x, n, type, options) : ULPSUM_NULL_POINTER;
   const ulpsum_type result_type = ulpsum_result_type(type, options);
   brief b = abridge(&total, mine);
-  ulpsum_status status = add_over_ranks(&b, sizeof b, comm);
+  status = add_over_ranks(&b, sizeof b, comm);
   if (!status && !mine && !b.misfits) {
     store_bits(result, 0, result_type, round_brief(&b, &total, result_type));
     return ULPSUM_OK;
@@ -62,19 +73,40 @@ ulpsum_status ulpsum_mpi_sum(const void *x, size_t n, ulpsum_type type, const ul
   return status ? status : ulpsum_round(&total, result_type, result);
 }
 
-ulpsum_status ulpsum_mpi_allreduce(ulpsum_accumulator *totals, size_t count, MPI_Comm comm) {
-  if (count == 0)
-    return ULPSUM_OK;
-  if (!totals)
+// OK on every rank or on none. A rank that has failed cannot know how long a message the others will send.
+static ulpsum_status agree(ulpsum_status mine, size_t count, MPI_Comm comm) {
+  const int own_count = mine ? 0 : (int)count;
+  int most[3] = {mine != ULPSUM_OK, own_count, -own_count};
+  if (MPI_Allreduce(MPI_IN_PLACE, most, LENGTH(most), MPI_INT, MPI_MAX, comm) != MPI_SUCCESS)
+    return ULPSUM_MPI_FAILED;
+  if (mine)
+    return mine;
+  if (most[0])
+    return ULPSUM_BAD_VECTOR;
+  return most[1] == -most[2] ? ULPSUM_OK : ULPSUM_COUNTS_DIFFER;
+}
+
+static ulpsum_status export_all(const ulpsum_accumulator *totals, size_t count, vector **vectors) {
+  if (count && !totals)
     return ULPSUM_NULL_POINTER;
   if (count > ULPSUM_MPI_MAX_COUNT)
     return ULPSUM_TOO_LONG;
-  vector *vectors = malloc(count * sizeof *vectors);
-  if (!vectors)
+  *vectors = malloc(MAX(count, 1) * sizeof **vectors);
+  if (!*vectors)
     return ULPSUM_NO_MEMORY;
   for (size_t i = 0; i < count; i++)
-    ulpsum_export(&totals[i], vectors[i]);
-  ulpsum_status status = add_over_ranks(vectors, count * sizeof *vectors, comm);
+    ulpsum_export(&totals[i], (*vectors)[i]);
+  return ULPSUM_OK;
+}
+
+ulpsum_status ulpsum_mpi_allreduce(ulpsum_accumulator *totals, size_t count, MPI_Comm comm) {
+  ulpsum_status status = check_communicator(comm);
+  if (status)
+    return status;
+  vector *vectors = NULL;
+  status = agree(export_all(totals, count, &vectors), count, comm);
+  if (!status)
+    status = add_over_ranks(vectors, count * sizeof *vectors, comm);
   for (size_t i = 0; i < count && !status; i++)
     status = ulpsum_import(&totals[i], vectors[i]);
   free(vectors);
