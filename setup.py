@@ -1,6 +1,7 @@
 """Lets setuptools package the extension that the Makefile builds."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 BUILD = "build/wheel"
+runpy.run_path("python/check_version.py")
 
 
 class BuildWithMake(build_ext):

@@ -19,6 +19,12 @@ typedef struct ulpsum_workspace ulpsum_workspace;
 ULPSUM_API ulpsum_status ulpsum_cuda_create(ulpsum_workspace **workspace);
 ULPSUM_API void ulpsum_cuda_destroy(ulpsum_workspace *workspace);
 
+// A workspace in the caller's device memory, which is aligned to 16 bytes and outlives it. This only
+// queues its preparation on the stream, so a graph can capture that too.
+ULPSUM_API size_t ulpsum_cuda_workspace_bytes(void);
+ULPSUM_API ulpsum_status ulpsum_cuda_create_in(ulpsum_workspace **workspace, void *memory,
+                                               ulpsum_stream stream);
+
 // CUDA's own words for the last failure that a call on this thread reported.
 ULPSUM_API const char *ulpsum_cuda_last_error(void);
 

@@ -2,7 +2,7 @@
 
 CODE_FOLDERS := $(wildcard algorithms analysis bench cli examples files include kernels python report tests)
 CODE := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-TIDY_UNITS := $(filter %.c %.cpp $(if $(NVCC),%.cu),$(CODE))
+TIDY_UNITS := $(filter-out $(if $(NVCC),,%.cu python/core/cuda/%),$(filter %.c %.cpp %.cu,$(CODE)))
 
 TIDY_FLAGS = $(INCLUDES) -D_GNU_SOURCE -DISA=avx2 -DACCUMULATOR_BITS=64 $(CUDA_CFLAGS) \
   -isystem $(PYTHON_INCLUDE) $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS) $(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))

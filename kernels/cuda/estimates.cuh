@@ -83,7 +83,7 @@ __device__ void walk_values(Running<T> (&running)[S::RESULTS], const char *x, co
                                      ? (i + k * step) * sizeof(loaded[k])
                                      : offset_of<NESTED>(summed, (i + k * step) * S::VALUES)));
       if constexpr (L == SINGLE)
-        loaded[k] = __ldg(at);
+        loaded[k] = *at;
       else
         loaded[k] = Pack<T, S::PACKED>::load(at);
     }

@@ -1,5 +1,5 @@
 // Creating workspaces, and reporting CUDA's errors.
-#include "kernels/cuda/workspace.cuh"
+#include "kernels/cuda/calls.cuh"
 
 #include <stdlib.h>
 
@@ -22,12 +22,20 @@ ulpsum_status ulps_cuda_status(cudaError_t error) {
 
 const char *ulpsum_cuda_last_error(void) { return cudaGetErrorString(last_error); }
 
+constexpr int PREPARE_THREADS = 1024;
+
 static __global__ void prepare(Scratch *scratch) {
-  scratch->atomic32 = -0.0f;
-  scratch->atomic64 = -0.0;
+  await_earlier_work();
+  for (size_t i = threadIdx.x; i < offsetof(Scratch, partials) / sizeof(uint4); i += PREPARE_THREADS)
+    ((uint4 *)scratch)[i] = {};
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    scratch->atomic32 = -0.0f;
+    scratch->atomic64 = -0.0;
+  }
 }
 
-static cudaError_t create_workspace(ulpsum_workspace *w) {
+static cudaError_t describe_device(ulpsum_workspace *w) {
   cudaFuncAttributes built = {};
   cudaError_t error = cudaGetDevice(&w->device);
   if (!error)
@@ -37,34 +45,70 @@ static cudaError_t create_workspace(ulpsum_workspace *w) {
                                    w->device);
   if (!error)
     error = cudaFuncGetAttributes(&built, prepare);
-  if (!error)
-    error = cudaMalloc(&w->scratch, sizeof(Scratch));
-  if (error)
-    return error;
   // Code built for an older card lacks the wait in await_earlier_work, even where it runs on a new one.
   // Graphs can capture an overlapped launch from CUDA 12.3.
   w->overlaps_launches = built.ptxVersion >= 90 && CUDART_VERSION >= 12030;
-  void *arguments[] = {(void *)&w->scratch};
-  error = cudaMemsetAsync(w->scratch, 0, sizeof(Scratch), cudaStreamPerThread);
-  if (!error)
-    error = cudaLaunchKernel(prepare, 1, 1, arguments, 0, cudaStreamPerThread);
-  return error ? error : cudaStreamSynchronize(cudaStreamPerThread);
+  return error;
+}
+
+size_t ulpsum_cuda_workspace_bytes(void) { return sizeof(Scratch); }
+
+ulpsum_status ulpsum_cuda_create_in(ulpsum_workspace **workspace, void *memory, ulpsum_stream stream) {
+  if (!workspace)
+    return ULPSUM_NULL_POINTER;
+  *workspace = nullptr;
+  if (const ulpsum_status status = check_pointer(memory, alignof(Scratch)))
+    return status;
+  ulpsum_workspace *w = (ulpsum_workspace *)calloc(1, sizeof *w);
+  if (!w)
+    return ULPSUM_NO_MEMORY;
+  w->scratch = (Scratch *)memory;
+  Call call = {};
+  call.stream = stream;
+  ulpsum_status status = ulps_cuda_status(describe_device(w));
+  if (!status)
+    status = launch(call, prepare, 1, PREPARE_THREADS, w->scratch);
+  if (status)
+    free(w);
+  else
+    *workspace = w;
+  return status;
+}
+
+// On a stream of its own, which waits for no other.
+static ulpsum_status create_and_wait(ulpsum_workspace **workspace, void *memory) {
+  cudaStream_t stream;
+  ulpsum_status status = ulps_cuda_status(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  if (status)
+    return status;
+  status = ulpsum_cuda_create_in(workspace, memory, stream);
+  if (!status)
+    status = ulps_cuda_status(cudaStreamSynchronize(stream));
+  cudaStreamDestroy(stream);
+  return status;
 }
 
 ulpsum_status ulpsum_cuda_create(ulpsum_workspace **workspace) {
   if (!workspace)
     return ULPSUM_NULL_POINTER;
-  *workspace = (ulpsum_workspace *)calloc(1, sizeof **workspace);
-  const ulpsum_status status = *workspace ? ulps_cuda_status(create_workspace(*workspace)) : ULPSUM_NO_MEMORY;
+  *workspace = nullptr;
+  void *memory;
+  ulpsum_status status = ulps_cuda_status(cudaMalloc(&memory, sizeof(Scratch)));
+  if (status)
+    return status;
+  status = create_and_wait(workspace, memory);
   if (status) {
-    ulpsum_cuda_destroy(*workspace);
+    cudaFree(memory);
+    free(*workspace);
     *workspace = nullptr;
+    return status;
   }
-  return status;
+  (*workspace)->owns_scratch = true;
+  return ULPSUM_OK;
 }
 
 void ulpsum_cuda_destroy(ulpsum_workspace *workspace) {
-  if (workspace && workspace->scratch)
+  if (workspace && workspace->owns_scratch)
     cudaFree(workspace->scratch);
   free(workspace);
 }

@@ -26,7 +26,7 @@ struct Scratch {
 struct ulpsum_workspace {
   Scratch *scratch;
   int device, multiprocessors, threads_per_multiprocessor;
-  bool overlaps_launches;
+  bool overlaps_launches, owns_scratch;
 };
 
 // One call's arguments, checked.
@@ -45,6 +45,7 @@ ulpsum_status ulps_cuda_status(cudaError_t error);
 
 // Every kernel calls this before it touches global memory. From sm_90 a kernel may start while the one
 // before it still runs (programmatic dependent launch), which hides most of the gap between them.
+// That kernel may write the input while this one lives, so no load may be of the read-only kind (__ldg).
 __device__ inline void await_earlier_work() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

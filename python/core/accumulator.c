@@ -17,7 +17,7 @@ PyObject *core_merge(PyObject *module, PyObject *const *arguments, Py_ssize_t co
     return NULL;
   ulpsum_merge(&total, &other);
   memcpy(PyByteArray_AsString(arguments[0]), &total, sizeof total);
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 PyObject *core_round(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {

@@ -5,6 +5,12 @@
 #define Py_LIMITED_API 0x030b0000
 #include <Python.h>
 
+// From Python 3.12 these take no reference, whatever Py_LIMITED_API says, and 3.11 needs one.
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
 #include <stdlib.h>
 
 #include "algorithms/formats.h"
@@ -36,7 +42,7 @@ bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes);
 typedef PyObject *core_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 core_function core_reduce, core_quick, core_pack, core_unpack, core_merge, core_round, core_export,
     core_import;
-core_function core_explain, core_diff;
+core_function core_explain, core_diff, core_enter_modes, core_restore_modes;
 
 static inline bool fail(PyObject *kind, const char *message) {
   PyErr_SetString(kind, message);

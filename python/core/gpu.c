@@ -19,27 +19,15 @@ bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
 
 #else
 
-#include <cuda_runtime_api.h>
-
-// One workspace for each stream, the most recent first. The GIL is held while a call's kernels are
-// queued, so two threads' calls on one stream cannot interleave. A graph may be replayed on any stream,
-// so each capture gets a workspace of its own, which is never freed.
-typedef struct {
-  int gpu;
-  ulpsum_stream stream;
-  unsigned long long capture;
-  unsigned long thread; // for the per-thread default stream
-  ulpsum_workspace *workspace;
-} lease;
-
-enum { LEASES = 64 };
-static lease for_streams[LEASES], for_captures[LEASES];
+#include "python/core/cuda/cuda.h"
 
 static bool cuda_succeeded(cudaError_t error) {
-  if (error)
-    PyErr_Format(error == cudaErrorMemoryAllocation ? PyExc_MemoryError : PyExc_RuntimeError, "CUDA: %s",
-                 cudaGetErrorString(error));
-  return !error || (cudaGetLastError(), false);
+  if (!error)
+    return true;
+  cudaGetLastError();
+  PyErr_Format(error == cudaErrorMemoryAllocation ? PyExc_MemoryError : PyExc_RuntimeError, "CUDA: %s",
+               cudaGetErrorString(error));
+  return false;
 }
 
 static bool library_succeeded(ulpsum_status status) {
@@ -49,83 +37,51 @@ static bool library_succeeded(ulpsum_status status) {
   return false;
 }
 
-static bool find_workspace(const operand *o, ulpsum_workspace **workspace) {
-  lease key = {o->gpu, o->stream, 0, o->stream == cudaStreamPerThread ? PyThread_get_thread_ident() : 0,
-               NULL};
-  enum cudaStreamCaptureStatus capturing = cudaStreamCaptureStatusNone;
-#if CUDART_VERSION >= 13000
-  const cudaError_t error =
-      o->stream ? cudaStreamGetCaptureInfo(o->stream, &capturing, &key.capture, NULL, NULL, NULL, NULL)
-                : cudaSuccess;
-#else
-  const cudaError_t error =
-      o->stream ? cudaStreamGetCaptureInfo_v2(o->stream, &capturing, &key.capture, NULL, NULL, NULL)
-                : cudaSuccess;
-#endif
-  if (!cuda_succeeded(error))
+// The GIL is held throughout, so two threads' calls on one stream cannot interleave.
+static bool queue(const operand *o, const task *work) {
+  lease *held;
+  if (!cuda_succeeded(take_lease(o->gpu, o->stream, &held)))
     return false;
-  key.capture = capturing ? key.capture + 1 : 0;
-  lease *leases = capturing ? for_captures : for_streams;
-  size_t i = 0;
-  for (; i < LEASES && leases[i].workspace && !key.workspace; i++)
-    if (leases[i].gpu == key.gpu && leases[i].stream == key.stream && leases[i].capture == key.capture &&
-        leases[i].thread == key.thread)
-      key.workspace = leases[i].workspace;
-  if (!key.workspace) {
-    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed; // allows allocating during a capture
-    cudaThreadExchangeStreamCaptureMode(&mode);
-    const ulpsum_status status = ulpsum_cuda_create(&key.workspace);
-    cudaThreadExchangeStreamCaptureMode(&mode);
-    if (!library_succeeded(status))
-      return false;
-    if (i < LEASES)
-      i++;
-    else if (!capturing)
-      ulpsum_cuda_destroy(leases[i - 1].workspace); // waits for the device
-  }
-  memmove(leases + 1, leases, (i - 1) * sizeof key);
-  leases[0] = key;
-  *workspace = key.workspace;
-  return true;
+  ulpsum_status status = ULPSUM_OK;
+  if (!held->workspace)
+    status = ulpsum_cuda_create_in(&held->workspace, held->memory, o->stream);
+  if (!status)
+    status = queue_on_gpu(work, held->workspace, o->stream);
+  const cudaError_t error = note_use(held, o->stream);
+  return library_succeeded(status) && cuda_succeeded(error);
 }
 
-bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
-  int previous;
-  if (!cuda_succeeded(cudaGetDevice(&previous)) || !cuda_succeeded(cudaSetDevice(o->gpu)))
-    return false;
+static bool fetch(void *to, const void *from, size_t bytes, cudaStream_t stream) {
   PyThreadState *state = PyEval_SaveThread();
-  cudaError_t error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, o->stream);
-  error = error ? error : cudaStreamSynchronize(o->stream);
+  cudaError_t error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream);
+  if (!error)
+    error = cudaStreamSynchronize(stream);
   PyEval_RestoreThread(state);
-  cudaSetDevice(previous);
   return cuda_succeeded(error);
 }
 
-static bool run_here(const operand *o, task work, size_t host_bytes) {
-  ulpsum_workspace *workspace;
-  if (!find_workspace(o, &workspace))
+static bool queue_and_fetch(const operand *o, task work, size_t bytes) {
+  void *on_host = work.result;
+  if (!cuda_succeeded(allocate_on(o->gpu, o->stream, bytes, &work.result)))
     return false;
-  if (!host_bytes)
-    return library_succeeded(queue_on_gpu(&work, workspace, o->stream));
-  void *result = work.result, *temporary;
-  if (!cuda_succeeded(cudaMallocAsync(&temporary, host_bytes, o->stream)))
-    return false;
-  work.result = temporary;
-  const bool done = cuda_succeeded(cudaMemsetAsync(temporary, 0, host_bytes, o->stream)) &&
-                    library_succeeded(queue_on_gpu(&work, workspace, o->stream)) &&
-                    copy_from_gpu(o, result, temporary, host_bytes);
-  cudaFreeAsync(temporary, o->stream);
+  const bool done = cuda_succeeded(cudaMemsetAsync(work.result, 0, bytes, o->stream)) && queue(o, &work) &&
+                    fetch(on_host, work.result, bytes, o->stream);
+  release_on(o->gpu, o->stream, work.result);
+  return done;
+}
+
+bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
+  visit v;
+  const bool done = cuda_succeeded(enter_gpu(o->gpu, &v)) && fetch(to, from, bytes, o->stream);
+  leave_gpu(v);
   return done;
 }
 
 bool run_on_gpu(const operand *o, task work, size_t host_bytes) {
-  int previous;
-  if (!cuda_succeeded(cudaGetDevice(&previous)) ||
-      (previous != o->gpu && !cuda_succeeded(cudaSetDevice(o->gpu))))
-    return false;
-  const bool done = run_here(o, work, host_bytes);
-  if (previous != o->gpu)
-    cudaSetDevice(previous);
+  visit v;
+  const bool done = cuda_succeeded(enter_gpu(o->gpu, &v)) &&
+                    (host_bytes ? queue_and_fetch(o, work, host_bytes) : queue(o, &work));
+  leave_gpu(v);
   return done;
 }
 

@@ -14,6 +14,8 @@ static PyMethodDef functions[] = {FUNCTION("reduce", core_reduce),
                                   FUNCTION("from_vector", core_import),
                                   FUNCTION("explain", core_explain),
                                   FUNCTION("diff", core_diff),
+                                  FUNCTION("enter_default_modes", core_enter_modes),
+                                  FUNCTION("restore_modes", core_restore_modes),
                                   {NULL, NULL, 0, NULL}};
 
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ulpsum._core", .m_size = -1,

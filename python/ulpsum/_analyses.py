@@ -7,8 +7,10 @@ from numbers import Integral
 from typing import Any
 
 from . import _core
+from ._convert import require_aligned
 from ._library import Shape
 from ._lookup import library_of
+from ._modes import DefaultModes
 from ._reduce import METHODS
 
 
@@ -68,7 +70,9 @@ def _claim(result: Any, values_type: int) -> tuple[float, int, str]:
 def explain(x: Any, *results: Any) -> Explanation:
     """Judges each result that claims to be the sum of x: a number, or a string as it was printed."""
     view = library_of(x).view(x)
-    n, exact, condition, sums, judged, report = _core.explain(view[0], [_claim(r, view[1]) for r in results])
+    with DefaultModes():
+        claims = [_claim(result, view[1]) for result in results]
+        n, exact, condition, sums, judged, report = _core.explain(view[0], claims)
     return Explanation(
         n, exact, condition, dict(zip(METHODS, sums, strict=True)), [Judgement(*j) for j in judged], report
     )
@@ -81,5 +85,7 @@ def _unravel(index: int, shape: Shape) -> Shape:
 def diff(a: Any, b: Any) -> Comparison:
     """Says whether rounding can explain how two arrays, from any libraries and devices, differ."""
     first, second = library_of(a).view(a), library_of(b).view(b)
-    n, differing, max_ulps, verdict, worst, report = _core.diff(first[0], second[0])
+    require_aligned(a, b)
+    with DefaultModes():
+        n, differing, max_ulps, verdict, worst, report = _core.diff(first[0], second[0])
     return Comparison(n, differing, max_ulps, verdict, [_unravel(i, first[2]) for i in worst], report)

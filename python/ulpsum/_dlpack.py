@@ -4,7 +4,9 @@ import ctypes
 from typing import Any
 
 from . import _core
+from ._convert import refuse_masks_and_units
 from ._library import Library, Shape, View
+from ._modes import DefaultModes
 from ._types import BYTES, NAMES
 
 _CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED = 1, 2, 3, 13
@@ -58,6 +60,7 @@ class DLPack(Library):
     """The capsule is only borrowed: it stays unconsumed, and so frees the tensor when it goes."""
 
     def view(self, x: Any) -> View:
+        refuse_masks_and_units(x)
         kind = x.__dlpack_device__()[0]
         if kind not in (_CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED):
             raise TypeError(f"ulpsum runs on CPUs and NVIDIA GPUs, not on DLPack's device type {int(kind)}")
@@ -65,8 +68,10 @@ class DLPack(Library):
         stream = _LEGACY_STREAM if on_gpu else None
         try:
             capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
-        except TypeError:  # a producer from before version 1
-            capsule = x.__dlpack__(stream=stream)
+        except TypeError as error:
+            if type(error) is not TypeError:
+                raise
+            capsule = x.__dlpack__(stream=stream)  # a producer from before version 1
         t = _tensor_in(capsule)
         code = _TYPES.get((t.code, t.bits, t.lanes))
         if code is None:
@@ -85,9 +90,10 @@ class DLPack(Library):
         if not hasattr(array, "__array_namespace__"):
             return values
         space = array.__array_namespace__()
-        results = space.asarray(
-            values, dtype=getattr(space, NAMES[code]), device=getattr(array, "device", None)
-        )
+        with DefaultModes():
+            results = space.asarray(
+                values, dtype=getattr(space, NAMES[code]), device=getattr(array, "device", None)
+            )
         if results.dtype != getattr(space, NAMES[code]):
             raise TypeError(
                 f"{space.__name__} would round the {NAMES[code]} result again (for JAX, set jax_enable_x64)"

@@ -41,6 +41,9 @@ class Library:
         """x, made row-major if it is on a GPU. On the CPU, _core sees to that."""
         return x
 
+    def check_places(self, x: View) -> None:
+        """Raises unless the values may be paired by place, as a sum along an axis does."""
+
     def compute(
         self, operation: int, x: View, y: Any, axes: int, method: int, shape: Shape, code: int
     ) -> Any:
@@ -50,28 +53,3 @@ class Library:
         raw = bytearray(math.prod(shape) * BYTES[code])
         _core.reduce(operation, x[0], y, axes, method, code, raw)
         return nest(_core.unpack(raw, code), shape)
-
-
-def _flatten(x: Any, depth: int = 0) -> tuple[bytes, Shape]:
-    if isinstance(x, (str, bytes, dict)) or depth > 32:
-        raise TypeError(f"cannot sum a {type(x).__name__}" if depth <= 32 else "lists may be nested 32 deep")
-    if not hasattr(x, "__iter__") or getattr(x, "ndim", None) == 0:
-        return _core.pack([x]), ()
-    items = x if type(x) is list else list(x)
-    if not items or not hasattr(items[0], "__iter__") or getattr(items[0], "ndim", None) == 0:
-        return _core.pack(items), (len(items),)
-    rows = [_flatten(item, depth + 1) for item in items]
-    for index, (_, shape) in enumerate(rows):
-        if shape != rows[0][1]:
-            raise ValueError(f"row {index} has shape {shape}, but row 0 has {rows[0][1]}")
-    return b"".join(raw for raw, _ in rows), (len(rows), *rows[0][1])
-
-
-class Lists(Library):
-    """Numbers, and iterables of them or of equal rows, as float64."""
-
-    def view(self, x: Any) -> View:
-        raw, shape = _flatten(x)
-        if not raw:
-            return (0, _core.F64, shape, None, 0, -1, 0), _core.F64, shape, x
-        return memoryview(raw).cast("d", shape), _core.F64, shape, x

@@ -3,13 +3,11 @@
 import sys
 from typing import Any
 
-from ._library import Library, Lists
+from ._convert import is_from
+from ._library import Library
+from ._lists import Lists
 from ._numpy import CuPy, NumPy
 from ._torch import Torch
-
-
-def _is_from(kind: type, module: str, name: str) -> bool:
-    return module in sys.modules and issubclass(kind, getattr(sys.modules[module], name, ()))
 
 
 def _has_buffer(x: Any) -> bool:
@@ -22,15 +20,16 @@ def _has_buffer(x: Any) -> bool:
 
 def _choose(x: Any) -> Library:
     kind: Any = type(x)
-    if _is_from(kind, "torch", "Tensor"):
+    if is_from(kind, "torch", "Tensor"):
         if kind.__torch_dispatch__ is not sys.modules["torch"].Tensor.__torch_dispatch__:
             raise TypeError(
-                f"a {kind.__name__} does not keep its values as a plain tensor does: convert it first"
+                f"a {kind.__name__} does not keep its values as a plain tensor does: pass a plain one, "
+                "outside any tracing"
             )
         return Torch()
-    if _is_from(kind, "cupy", "ndarray"):
+    if is_from(kind, "cupy", "ndarray"):
         return CuPy()
-    if hasattr(kind, "__dlpack__") and not _is_from(kind, "numpy", "ndarray"):
+    if hasattr(kind, "__dlpack__") and not is_from(kind, "numpy", "ndarray"):
         from ._dlpack import DLPack  # ctypes is slow to import
 
         return DLPack()

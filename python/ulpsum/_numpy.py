@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from . import _core
+from ._convert import to_numpy
 from ._library import Library, Shape, View
 from ._types import CODES, NAMES
 
@@ -33,11 +34,7 @@ class NumPy(Library):
 
     def view(self, x: Any) -> View:
         if type(x) is not self.numpy.ndarray:
-            x = self.numpy.asanyarray(x)
-            if hasattr(x, "mask"):
-                raise TypeError(
-                    "ulpsum would ignore a masked array's mask: pass x.compressed() or x.filled(0)"
-                )
+            x = to_numpy(x)
         dtype = x.dtype
         code = CODES[dtype]
         if not dtype.isnative:

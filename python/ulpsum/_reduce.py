@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 from . import _core
+from ._convert import require_aligned
 from ._core import DOT, MEAN_AXES, SUM, SUM_AXES
 from ._library import ALL_AXES, Shape
 from ._lookup import LIBRARIES, library_of
@@ -38,8 +39,10 @@ def _reduce(operation: int, x: Any, axis: Axis, dtype: Any, keepdims: bool, meth
     if axis is not None and type(axis) is not int:
         axis = tuple(map(operator.index, axis)) if isinstance(axis, Sequence) else operator.index(axis)
     axes, shape = _reduced(view[2], axis, bool(keepdims))
-    if method and axes.bit_count() < len(view[2]):
-        raise ValueError("only the exact method sums along an axis")
+    if axes.bit_count() < len(view[2]):
+        if method:
+            raise ValueError("only the exact method sums along an axis")
+        library.check_places(view)
     return library.compute(operation, view, None, axes, method, shape, code)
 
 
@@ -79,6 +82,7 @@ def dot(x: Any, y: Any, dtype: Any = None) -> Any:
     a, b = library.view(x), library_of(y).view(y)
     if len(a[2]) != 1 or a[2] != b[2]:
         raise ValueError(f"dot takes two vectors of one length, not shapes {tuple(a[2])} and {tuple(b[2])}")
+    require_aligned(x, y)
     if a[1] != b[1]:
         raise TypeError(f"dot takes vectors of one type, not {NAMES[a[1]]} and {NAMES[b[1]]}")
     if _gpu_and_stream(a[0]) != _gpu_and_stream(b[0]):

@@ -19,13 +19,49 @@ class Torch(Library):
         self.stream_of = getattr(
             torch._C, "_cuda_getCurrentRawStream", lambda gpu: torch.cuda.current_stream(gpu).cuda_stream
         )
+        self.forward_ad = torch.autograd.forward_ad
+        # PyTorch has no public way to ask any of these.
+        self.dispatch_modes = torch._C._len_torch_dispatch_stack
+        self.function_modes = torch._C._is_torch_function_mode_enabled
+        self.is_jit_tracing = getattr(torch._C, "_is_tracing", bool)  # torch.jit is on its way out
+        self.is_transforming = torch._C._are_functorch_transforms_active
+
+    def _may_be_watched(self) -> Any:
+        """False in ordinary eager code, and quick to say so."""
+        return (
+            self.dispatch_modes()
+            or self.function_modes()
+            or self.is_jit_tracing()
+            or self.is_transforming()
+            or self.forward_ad._current_level >= 0
+        )
+
+    def _is_tracing(self) -> bool:
+        """Whether a tracer or a fake mode is on. Modes that only look on, or set a device, do no harm."""
+        keys = self.torch._C._TorchDispatchModeKey.__members__.values()
+        return bool(
+            self.is_jit_tracing()
+            or any(self.torch._C._get_dispatch_mode(key) is not None for key in keys)
+            or self.torch._ops._len_torch_dispatch_stack_pre_dispatch()
+        )
+
+    def _refuse_watchers(self, x: Any) -> None:
+        """ulpsum writes its results behind PyTorch's back, so a trace or a tangent would miss them."""
+        if self._is_tracing():
+            raise RuntimeError(
+                "ulpsum cannot run under tracing or fake tensors: call it outside the traced function"
+            )
+        if self.is_transforming():
+            raise RuntimeError("ulpsum cannot run under vmap, grad or jvp: call it outside the transform")
+        if self.forward_ad.unpack_dual(x).tangent is not None:
+            raise ValueError("ulpsum would drop this tensor's forward-mode tangent: pass x.detach()")
 
     def _quick_operand(self, x: Any) -> Any:
         """None unless x is an ordinary contiguous tensor."""
         code = self.codes.get(x.dtype)
         if not code or x.requires_grad or x.is_nested or x.layout is not self.torch.strided:
             return None
-        if x.is_neg() or not x.is_contiguous():
+        if x.is_neg() or not x.is_contiguous() or self._may_be_watched():
             return None
         if x.is_cuda:
             gpu = x.get_device()
@@ -53,6 +89,8 @@ class Torch(Library):
 
     def view(self, x: Any) -> View:
         code = CODES[x.dtype]
+        if self._may_be_watched():
+            self._refuse_watchers(x)
         if x.requires_grad and self.torch.is_grad_enabled():
             raise ValueError("ulpsum has no gradient, and this tensor needs one: pass x.detach()")
         if x.layout is not self.torch.strided or x.is_nested:

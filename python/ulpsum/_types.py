@@ -8,7 +8,7 @@ NAMES = {F16: "float16", BF16: "bfloat16", F32: "float32", F64: "float64"}
 BYTES = {F16: 2, BF16: 2, F32: 4, F64: 8}
 
 _BY_NAME = {name: code for code, name in NAMES.items()}
-_BY_NAME |= {"f16": F16, "bf16": BF16, "f32": F32, "f64": F64, "float": F64, "double": F64, "half": F16}
+_BY_NAME |= {"bf16": BF16, "f32": F32, "f64": F64, "float": F64, "double": F64, "half": F16}
 _BY_NAME |= {"f2": F16, "f4": F32, "f8": F64}  # NumPy counts bytes
 
 
@@ -18,6 +18,8 @@ class _Codes(dict[Any, int]):
     def __missing__(self, dtype: Any) -> int:
         name = getattr(dtype, "name", None) or getattr(dtype, "__name__", None) or str(dtype)
         name = str(name).removeprefix("torch.")
+        if name == "f16":
+            raise TypeError('the dtype "f16" is long double to NumPy: for half precision, say "float16"')
         if name not in _BY_NAME:
             advice = "sum the real and imaginary parts apart" if "complex" in name else "convert it first"
             raise TypeError(f"ulpsum takes float16, bfloat16, float32 and float64, not {name}: {advice}")

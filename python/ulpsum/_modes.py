@@ -1,0 +1,13 @@
+"""Keeps the caller's rounding, flush and trap modes away from conversions and reports."""
+
+from . import _core
+
+
+class DefaultModes:
+    """A context in which this thread has the default floating-point environment."""
+
+    def __enter__(self) -> None:
+        self.saved = _core.enter_default_modes()
+
+    def __exit__(self, *exception: object) -> None:
+        _core.restore_modes(self.saved)
