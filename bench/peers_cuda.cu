@@ -2,6 +2,7 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/version.cuh>
 #include <cublas_v2.h>
+#include <new>
 
 #include "algorithms/formats.h"
 #include "ulpsum_cuda.h"
@@ -36,12 +37,30 @@ ulpsum_status run_cub_sum(device *gpu, const task *t) {
 }
 
 #if CUB_VERSION >= 300100
-// The gpu_to_gpu mode. Its public form allocates in every call, so this is the two-phase form under it.
+// The gpu_to_gpu mode has only a form that asks for its memory in every call. This resource hands it the
+// same memory each time.
+struct Reused {
+  void *memory;
+
+  void *allocate_sync(size_t bytes, size_t = 0) const {
+    if (bytes > TEMPORARY_BYTES)
+      throw std::bad_alloc();
+    return memory;
+  }
+  void *allocate(cuda::stream_ref, size_t bytes, size_t = 0) const { return allocate_sync(bytes); }
+  [[maybe_unused]] void deallocate_sync(void *, size_t, size_t = 0) const noexcept {}
+  void deallocate(cuda::stream_ref, void *, size_t, size_t = 0) const noexcept {}
+  [[maybe_unused]] bool operator==(const Reused &other) const { return memory == other.memory; }
+  [[maybe_unused]] bool operator!=(const Reused &other) const { return memory != other.memory; }
+};
+
 ulpsum_status run_cub_reproducible(device *gpu, const task *t) {
-  return run_cub(gpu, t, [=](void *memory, size_t &bytes, auto x, auto sum, int n) {
-    using Real = std::remove_pointer_t<decltype(sum)>;
-    return cub::detail::rfa::dispatch_t<const Real *, Real *, int, Real>::Dispatch(memory, bytes, x, sum, n,
-                                                                                   Real(0), gpu->stream);
+  return run_cub(gpu, t, [=](void *memory, size_t &, auto x, auto sum, int n) {
+    using cuda::std::execution::env, cuda::std::execution::prop;
+    const env setting{cuda::execution::require(cuda::execution::determinism::gpu_to_gpu),
+                      prop{cuda::get_stream, cuda::stream_ref{gpu->stream}},
+                      prop{cuda::mr::get_memory_resource, Reused{memory}}};
+    return cub::DeviceReduce::Sum(x, sum, n, setting);
   });
 }
 #else

@@ -18,10 +18,11 @@ $(BUILD)/cccl: always
 	$(call update,'$(CCCL)')
 $(BUILD)/include/provenance.h: always
 	$(call update,'#define COMMIT "$(or $(shell git describe --always --dirty 2>/dev/null),unknown)"' \
-	  '#define COMPILERS "$(shell $(CC) --version 2>/dev/null | head -n 1)$(if $(NVCC),; nvcc $(shell $(NVCC) --version | sed -n 's/.*, V//p'))"')
+	  '#define COMPILERS "$(shell $(CC) --version 2>/dev/null | head -n 1)$(if $(NVCC),; nvcc $(CUDA_VERSION))"')
 
 PEER_OBJECTS := $(foreach o,$(BENCH_OBJECTS),$(if $(filter peers% read.% reference.o,$(notdir $(o))),$(o)))
-BENCH_LIBS = -lmpfr $(OPENBLAS_LIBS) $(ANALYSIS_LIBS) $(if $(NVCC),-lcublas -Xlinker -rpath=$(CUDA_ROOT)/lib64)
+CUBLAS_LIBS = $(foreach folder,$(call cuda_folder_of,libcublas.so),-L$(folder) -Xlinker -rpath=$(folder)) -lcublas
+BENCH_LIBS = -lmpfr $(OPENBLAS_LIBS) $(ANALYSIS_LIBS) $(if $(NVCC),$(CUBLAS_LIBS))
 
 $(BUILD)/ulpsum-bench: $(BENCH_OBJECTS) $(FILES_OBJECTS) $(ANALYSIS)
 	$(call SAY,link) $(LINK) $(FILES_LIBS) $(BENCH_LIBS)
@@ -39,12 +40,10 @@ bench: $(BUILD)/ulpsum-bench
 	  $(call option,ACCUMULATORS,--accumulators) $(call option,SIZES,--sizes) \
 	  $(call option,THREADS,--threads) $(call option,DEVICE,--device) \
 	  $(call option,COLUMN,--column) $(call option,SKIP,--skip) --no-table
-	@if $(PROBE_gnuplot-nox); then plots/draw $(RESULTS); \
-	 else echo "The package gnuplot-nox is missing, so there are no plots. 'make deps plots' draws them."; fi
+	@plots/draw $(RESULTS) || [ $$? = 3 ]
 	@sed -n '/^## Which method/,/^## Plots/{/^## /!p}' $(RESULTS)/README.md
 
 plots:
-	@$(PROBE_gnuplot-nox) || { echo "The package gnuplot-nox is missing. 'make deps' installs it." >&2; exit 1; }
 	@plots/draw $(RESULTS)
 
 CORNERS := $(BUILD)/corners/library $(if $(MPICC),$(BUILD)/corners/mpi)

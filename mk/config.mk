@@ -28,9 +28,19 @@ ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 
 ifneq ($(NVCC),)
 CUDA_ROOT := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
-CUDA_CFLAGS := -DULPSUM_CUDA $(if $(filter-out /usr,$(CUDA_ROOT)),-isystem $(CUDA_ROOT)/include)
+CUDA_VERSION := $(shell $(NVCC) --version 2>/dev/null | sed -n 's/.*, V//p')
+ifeq ($(filter-out 7 8 9 10 11,$(firstword $(subst ., ,$(CUDA_VERSION)))),)
+$(error ulpsum needs CUDA 12.0 or later, and $(NVCC) $(if $(CUDA_VERSION),is $(CUDA_VERSION),does not run). \
+  Name another with NVCC=PATH, or leave the GPU out with NVCC=)
+endif
+# Toolkits are laid out in several ways, so nvcc is asked where its own files are.
+NVCC_PATHS := $(shell $(NVCC) --dryrun -c any.cu 2>&1 | sed -n 's/^.. \(INCLUDES\|LIBRARIES\)=//p' | tr -d '"')
+nvcc_folders = $(filter-out /usr/include %/stubs,$(realpath $(patsubst $(1)%,%,$(filter $(1)%,$(NVCC_PATHS)))))
+CUDA_LIBRARY_FOLDERS := $(call nvcc_folders,-L) $(realpath $(CUDA_ROOT)/lib64 $(CUDA_ROOT)/lib)
+CUDA_CFLAGS := -DULPSUM_CUDA $(addprefix -isystem ,$(call nvcc_folders,-I))
 # The static runtime finds the driver at run time, so a CUDA build also runs where there is none.
-CUDA_LIBS := -L$(CUDA_ROOT)/lib64 -L$(CUDA_ROOT)/lib -lcudart_static -lstdc++ -ldl -lrt -lpthread
+cuda_folder_of = $(dir $(firstword $(wildcard $(addsuffix /$(1),$(CUDA_LIBRARY_FOLDERS)))))
+CUDA_LIBS := $(addprefix -L,$(call cuda_folder_of,libcudart_static.a)) -lcudart_static -lstdc++ -ldl -lrt -lpthread
 NVCC_FLAGS := -O3 -std=c++17 --fmad=false -Xcompiler -fPIC,-fvisibility=hidden,-ffp-contract=off \
   $(if $(WERROR),-Werror all-warnings) $(INCLUDES) \
   $(foreach a,$(CUDA_ARCHS),-gencode arch=compute_$(a),code=sm_$(a)) \

@@ -2,7 +2,9 @@
 
 LIBDIR = $(PREFIX)/lib
 
-PC_ulpsum = 'Description: Exact and reproducible floating-point sums' 'Libs.private: -fopenmp -lm'
+# OpenMP's runtime by name, as nvcc rejects -fopenmp.
+OPENMP_LIBS = $(if $(findstring clang,$(shell $(CC) --version)),-L$(shell $(CC) -print-resource-dir)/../.. -lomp,-lgomp)
+PC_ulpsum = 'Description: Exact and reproducible floating-point sums' 'Libs.private: $(OPENMP_LIBS) -lm -ldl -lpthread'
 PC_ulpsum_cuda = 'Description: ulpsum on NVIDIA GPUs' 'Requires: ulpsum' 'Libs.private: $(CUDA_LIBS)'
 PC_ulpsum_mpi = 'Description: ulpsum over MPI; compile with mpicc' 'Requires: ulpsum'
 
