@@ -21,7 +21,7 @@ static const char usage[] =
     "  --types=LIST         f16, bf16, f32, f64 (all)\n"
     "  --accumulators=LIST  f32, f64 (f32, and f64 for f64 input)\n"
     "  --data=LIST          " DATASET_NAMES "\n"
-    "  --data=FILE          your own values, with --types for raw binary and --column and --skip for text\n"
+    "  --data=FILE          your own values, with --types for raw binary, and ulpsum's options for text\n"
     "  --sizes=LIST         such as 1000,1M, or 1K..1G for every fourth multiple (1K..1G)\n"
     "  --threads=N          how many CPU threads to time besides one (all)\n"
     "  --device=LIST        cpu, gpu (all that are present)\n"
@@ -176,14 +176,16 @@ static void fill_defaults(settings *s) {
 
 void parse_settings(int argc, char **argv, settings *s) {
   static const struct option options[] = {
-      {"out", 1, 0, 'o'},          {"methods", 1, 0, 'm'},  {"types", 1, 0, 't'},
-      {"accumulators", 1, 0, 'a'}, {"data", 1, 0, 'd'},     {"sizes", 1, 0, 's'},
-      {"threads", 1, 0, 'j'},      {"device", 1, 0, 'D'},   {"quick", 0, 0, 'q'},
-      {"full", 0, 0, 'f'},         {"no-table", 0, 0, 'n'}, {"help", 0, 0, 'h'},
-      {"column", 1, 0, 'c'},       {"skip", 1, 0, 'k'},     {0, 0, 0, 0}};
+      {"out", 1, 0, 'o'},          {"methods", 1, 0, 'm'},   {"types", 1, 0, 't'},
+      {"accumulators", 1, 0, 'a'}, {"data", 1, 0, 'd'},      {"sizes", 1, 0, 's'},
+      {"threads", 1, 0, 'j'},      {"device", 1, 0, 'D'},    {"quick", 0, 0, 'q'},
+      {"full", 0, 0, 'f'},         {"no-table", 0, 0, 'n'},  {"help", 0, 0, 'h'},
+      {"column", 1, 0, 'c'},       {"skip", 1, 0, 'k'},      {"separator", 1, 0, 'R'},
+      {"decimal", 1, 0, 'R'},      {"thousands", 1, 0, 'R'}, {"header", 1, 0, 'R'},
+      {"index", 1, 0, 'R'},        {"comments", 1, 0, 'R'},  {0, 0, 0, 0}};
   read_request input = {0};
   *s = (settings){.out = "results/local", .show_table = true, .threads = MIN(omp_get_max_threads(), 256)};
-  for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+  for (int option, which; (option = getopt_long(argc, argv, "h", options, &which)) != -1;) {
     switch (option) {
     case 'o': s->out = optarg; break;
     case 'm': take_list(s, optarg, take_method); break;
@@ -191,6 +193,7 @@ void parse_settings(int argc, char **argv, settings *s) {
     case 'a': take_list(s, optarg, take_accumulator); break;
     case 'd': take_data_or_file(s, optarg); break;
     case 'c': input.column = optarg; break;
+    case 'R': set_reading_option(&input.given, options[which].name, optarg); break;
     case 'k': input.skip = parse_lines(optarg); break;
     case 's': take_list(s, optarg, take_sizes); break;
     case 'D': take_list(s, optarg, take_device); break;

@@ -7,7 +7,7 @@
 #include "analysis/datasets.h"
 #include "analysis/names.h"
 #include "cli/output.h"
-#include "files/npy.h"
+#include "files/arrays/npy.h"
 
 enum { PIECE = 1 << 18 };
 
@@ -57,6 +57,8 @@ int run_gen(const arguments *a) {
     give_up("'%s' is not a number of values: write, for example, 1000, 1e6, 64K or 2^20", a->words[1]);
   if (!a->output)
     give_up("gen needs -o FILE; -o - writes text to standard output");
+  if (kind_by_name(a->output) > RAW_FILE)
+    give_up("%s: gen writes text, .npy and raw binary, and packs none of them", a->output);
   set.seed = a->seed;
   const ulpsum_type asked = type_by_name(a->output, a->input.type), type = asked ? asked : ULPSUM_F64;
   if (!strcmp(a->output, "-")) {

@@ -25,7 +25,8 @@ static void print_usage(FILE *out) {
   fputs("usage: ulpsum COMMAND [OPTION]...\n\n", out);
   for (const command *c = commands; c < commands + LENGTH(commands); c++)
     fprintf(out, "  %-8s%-19s%.*s\n", c->name, c->operands, (int)strcspn(c->summary, "\n"), c->summary);
-  fputs("\nA FILE is text, CSV, .npy or raw binary; - is standard input.\n"
+  fputs("\nA FILE is text, CSV, a printed array, .npy, .npz, .safetensors or raw binary, perhaps in .gz.\n"
+        "FILE:NAME picks one array of several, and - is standard input.\n"
         "`ulpsum COMMAND --help` lists a command's options, and `man ulpsum` has the rest.\n",
         out);
 }

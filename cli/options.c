@@ -20,6 +20,11 @@ static const struct {
              {"separator", "C", 'S', INPUT,
               "what lies between cells (a character, `tab` or `space`), if it is unclear"},
              {"decimal", "C", 'D', INPUT, "the decimal mark, if it is unclear"},
+             {"thousands", "C", 'G', INPUT,
+              "the mark that groups thousands (a character or `space`), if it is unclear"},
+             {"header", "yes|no", 'H', INPUT, "whether the first row names the columns, if it is unclear"},
+             {"index", "yes|no", 'I', INPUT, "whether the first column names the rows, if it is unclear"},
+             {"comments", "yes|no", 'C', INPUT, "whether lines that start with #, %, ! or // are comments"},
              {"method", "M", 'm', METHOD, "exact unless given"},
              {"axis", "A[,A]...", 'x', AXIS,
               "reduce along these axes, counting from 0; in text, 0 gives each column's result"},
@@ -61,15 +66,6 @@ static size_t count_from(const char *text, const char *option, size_t least, siz
   return count;
 }
 
-static char character_from(const char *text, const char *option, const char *allowed) {
-  const char *one = !strcasecmp(text, "tab") || !strcmp(text, "\\t") ? "\t"
-                    : !strcasecmp(text, "space")                     ? " "
-                                                                     : text;
-  if (strlen(one) != 1 || !strchr(allowed, *one))
-    give_up("--%s cannot be '%s'", option, text);
-  return *one;
-}
-
 static void take_option(arguments *a, int key, const char *name, const char *text) {
   uint64_t bits;
   switch (key) {
@@ -78,8 +74,12 @@ static void take_option(arguments *a, int key, const char *name, const char *tex
   case 'r': a->sum.result = type_from(text); break;
   case 'c': a->input.column = text; break;
   case 's': a->input.skip = count_from(text, name, 0, INT_MAX); break;
-  case 'S': a->input.separator = character_from(text, name, "\t ,;|:&/~^@"); break;
-  case 'D': a->input.decimal = character_from(text, name, ".,"); break;
+  case 'S':
+  case 'D':
+  case 'G':
+  case 'H':
+  case 'I':
+  case 'C': set_reading_option(&a->input.given, name, text); break;
   case 'B': a->sum.tree_blocks = (int)count_from(text, name, 1, INT_MAX); break;
   case 'T': a->sum.tree_threads = (int)count_from(text, name, 1, INT_MAX); break;
   case 'e': a->seed = count_from(text, name, 0, (size_t)1 << 53); break;
@@ -119,24 +119,25 @@ static void take_next_option(const command *c, arguments *a, int argc, char **ar
   take_option(a, key, known[i].name, optarg);
 }
 
+// "-", or "-:NAME" for one of its arrays.
+static bool is_standard_input(const char *word) { return word[0] == '-' && (!word[1] || word[1] == ':'); }
+
 arguments parse_arguments(const command *c, int argc, char **argv) {
   arguments a = {.words = argv, .max_ulps = NAN, .seed = 1}; // words move down over what has been parsed
   for (bool options_end = false; optind < argc;) {
     char *word = argv[optind];
     if (!options_end && !strcmp(word, "--"))
       options_end = true, optind++;
-    else if (options_end || word[0] != '-' || !word[1] || is_number(word, strlen(word), '.'))
+    else if (options_end || word[0] != '-' || is_standard_input(word) || is_number(word, strlen(word), '.'))
       a.words[a.word_count++] = word, optind++;
     else
       take_next_option(c, &a, argc, argv);
   }
   if (a.word_count < c->least_words || a.word_count > c->most_words)
     give_up("usage: ulpsum %s %s [OPTION]...", c->name, c->operands);
-  if (a.input.separator && a.input.separator == a.input.decimal)
-    give_up("the separator and the decimal mark must differ");
   size_t standard_inputs = 0;
   for (size_t i = 0; i < a.word_count; i++)
-    if ((standard_inputs += !strcmp(a.words[i], "-")) > 1)
+    if ((standard_inputs += is_standard_input(a.words[i])) > 1)
       give_up("standard input can be read only once");
   return a;
 }

@@ -47,7 +47,9 @@ static table make_result(const arguments *a, ulpsum_type input, size_t n) {
 static outcome stream_files(const arguments *a, device *on, bool mean) {
   running_sum s = {on, {0}};
   read_request request = a->input;
-  request.sink = add_piece, request.context = &s;
+  request.sink = add_piece;
+  request.context = &s;
+  request.counts_zeros = mean;
   outcome o = {0};
   ulpsum_type widest = ULPSUM_F16;
   for (size_t f = 0; f < a->word_count; f++) {
@@ -98,7 +100,9 @@ static outcome reduce_axes(const arguments *a, device *on, operation how) {
   if (a->word_count > 1 || a->sum.method != ULPSUM_EXACT)
     give_up("--axis takes one file, and the exact method");
   read_request request = a->input;
-  request.shape = FULL_ROWS, request.all_columns = true;
+  request.shape = FULL_ROWS;
+  request.all_columns = true;
+  request.counts_zeros = how == MEAN_AXES;
   table t = read_table(a->words[0], &request, NULL);
   task work = {.operation = how,
                .x = t.data,

@@ -1,150 +1,100 @@
-#include "files/readers.h"
+#include "files/read.h"
 
-#include <stdlib.h>
-#include <strings.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#include "files/npy.h"
+#include "files/arrays/npy.h"
+#include "files/arrays/values.h"
+#include "files/text/text.h"
 
-size_t column_number(const char *text) {
-  return text[strspn(text, "0123456789")] ? 0 : strtoull(text, NULL, 10);
-}
+static bool exists(const char *path) { return !strcmp(path, "-") || access(path, F_OK) == 0; }
 
-static bool ends_in(const char *path, const char *ending) {
-  const char *dot = strrchr(path, '.');
-  return dot && !strcasecmp(dot + 1, ending);
-}
-
-static ulpsum_type named_type(const char *path) {
-  for (ulpsum_type t = ULPSUM_F16; t <= ULPSUM_F64; t++)
-    if (ends_in(path, ulpsum_type_name(t)))
-      return t;
-  return ULPSUM_DEFAULT;
-}
-
-ulpsum_type type_by_name(const char *path, ulpsum_type given) {
-  const ulpsum_type named = named_type(path);
-  if (named && given && named != given)
-    give_up("%s: its name says %s, but the type given is %s. If the name is wrong, end it in .bin", path,
-            ulpsum_type_name(named), ulpsum_type_name(given));
-  return named ? named : given;
-}
-
-file_kind kind_by_name(const char *path) {
-  return named_type(path) || ends_in(path, "bin") || ends_in(path, "raw") ? RAW_FILE
-         : ends_in(path, "npy")                                           ? NPY_FILE
-                                                                          : TEXT_FILE;
-}
-
-static bool starts_with(const source *in, const char *magic, size_t length) {
-  return (size_t)(in->end - in->at) >= length && !memcmp(in->at, magic, length);
-}
-
-// Any bytes pass for raw floats, so formats that people might bring are refused by name.
-static void refuse_other_formats(const source *in) {
-#define FORMAT(magic, advice)                                                                                \
-  { magic, sizeof(magic) - 1, advice }
-  static const struct {
-    const char *magic;
-    size_t length;
-    const char *advice;
-  } formats[] = {FORMAT("\x1f\x8b\x08", "a gzip file: pipe it through zcat"),
-                 FORMAT("\xfd"
-                        "7zXZ",
-                        "an xz file: pipe it through xzcat"),
-                 FORMAT("\x28\xb5\x2f\xfd", "a zstd file: pipe it through zstdcat"),
-                 FORMAT("PK\3\4", "a zip archive, such as .npz, .pt or .xlsx: save one array as .npy or CSV"),
-                 FORMAT("\xd0\xcf\x11\xe0", "an old Excel file: save it as CSV"),
-                 FORMAT("\x89HDF", "an HDF5 file: save one array as .npy"),
-                 FORMAT("PAR1", "a Parquet file: save one column as .npy or CSV"),
-                 FORMAT("MATLAB ", "a MATLAB file: save one array as .npy or CSV")};
-  for (size_t f = 0; f < LENGTH(formats); f++)
-    if (starts_with(in, formats[f].magic, formats[f].length))
-      give_up("%s: this is %s", in->name, formats[f].advice);
-}
-
-// Text is mostly ASCII once it gets to its numbers. Lines of it may be marred by a few control characters,
-// such as a terminal's colours, or padded with NULs.
-static bool looks_binary(const source *in) {
-  const unsigned char *bytes = (const unsigned char *)in->at;
-  const size_t seen = MIN((size_t)(in->end - in->at), 4096);
-  size_t length = seen, high = 0, breaks = 0, controls = 0;
-  while (length && !bytes[length - 1])
-    length--;
-  for (size_t i = 0; i < length; i++) {
-    const bool is_break = bytes[i] && strchr("\t\n\r\f\x1a", bytes[i]);
-    high += bytes[i] > 127, breaks += is_break, controls += bytes[i] < ' ' && !is_break;
+// Both a path and an array's name may hold colons. The longest path that exists wins.
+static void split_operand(opened_file *file, const char *operand) {
+  file->path = checked(strdup(operand));
+  for (size_t i = exists(operand) ? 0 : strlen(operand); i-- && !file->array;) {
+    if (operand[i] != ':')
+      continue;
+    file->path[i] = 0;
+    if (exists(file->path))
+      file->array = operand + i + 1;
+    else
+      file->path[i] = ':';
   }
-  if (controls || length < seen)
-    return !breaks || 4 * (controls + high) >= length;
-  return !breaks && high > length / 2 && !starts_with(in, "\xef\xbb\xbf", 3);
 }
 
-static file_kind kind_of(const source *in, const char *path, ulpsum_type type) {
-  const file_kind named = kind_by_name(path);
-  if (named == NPY_FILE || starts_with(in, NPY_MAGIC, strlen(NPY_MAGIC)))
-    return NPY_FILE;
-  if (named == TEXT_FILE) {
-    refuse_other_formats(in);
-    if ((starts_with(in, "\xff\xfe", 2) || starts_with(in, "\xfe\xff", 2)) && in->end - in->at > 3 &&
-        !(in->at[2] && in->at[3]))
-      give_up("%s: this is UTF-16 text: save it as UTF-8", in->name);
-    if (!looks_binary(in) || ends_in(path, "csv") || ends_in(path, "tsv") || ends_in(path, "txt"))
-      return TEXT_FILE;
-  }
-  if (!type)
-    give_up("%s: this is not UTF-8 text or .npy. If it is raw binary, give its type, such as --type f32",
-            in->name);
-  return RAW_FILE;
-}
-
-void reserve(collector *to, size_t n) {
-  if (to->request->sink || n <= to->capacity)
+void open_input(opened_file *file, const char *operand) {
+  *file = (opened_file){.kind = TEXT_FILE};
+  if (is_pasted_array(operand) && !exists(operand)) {
+    file->path = checked(strdup(""));
+    open_text(&file->in, "the argument", operand, strlen(operand));
     return;
-  to->capacity = n;
-  to->t.data = resize(to->t.data, n, type_bytes(to->t.type));
-  // Faults on small pages would take longer than the reading.
-  const size_t bytes = n * type_bytes(to->t.type), skew = (uintptr_t)to->t.data % (size_t)getpagesize();
-  if (bytes >= 4 << 20)
-    madvise((char *)to->t.data - skew, skew + bytes, MADV_HUGEPAGE);
-}
-
-void collect(collector *to, const void *values, const printing *printed, const float *as_f32, size_t n) {
-  table *t = &to->t;
-  if (to->request->sink) {
-    to->request->sink(to->request->context, values, n, t->type);
-  } else if (n) {
-    if (t->n + n > to->capacity) {
-      reserve(to, (t->n + n) / 2 * 3 + 1);
-      t->printed = printed ? resize(t->printed, to->capacity, sizeof *printed) : NULL;
-      t->as_f32 = as_f32 ? resize(t->as_f32, to->capacity, sizeof *as_f32) : NULL;
-    }
-    memcpy((char *)t->data + t->n * type_bytes(t->type), values, n * type_bytes(t->type));
-    if (printed)
-      memcpy(t->printed + t->n, printed, n * sizeof *printed);
-    if (as_f32)
-      memcpy(t->as_f32 + t->n, as_f32, n * sizeof *as_f32);
   }
-  t->n += n;
+  split_operand(file, operand);
+  open_file(&file->in, file->path);
+  file->kind = kind_of(&file->in, file->path);
+  if (file->kind == GZIP_FILE) {
+    unpack_gzip(&file->in);
+    file->kind = kind_of(&file->in, file->path);
+  }
+  if (file->kind == GZIP_FILE)
+    give_up("%s: this was packed with gzip twice: unpack it once first", file->in.name);
+  if (file->kind == NPZ_FILE)
+    file->arrays = open_npz(&file->in);
+  else if (file->kind == SAFETENSORS_FILE)
+    file->arrays = open_safetensors(&file->in);
+  else if (file->array)
+    give_up("%s: there is no array '%s', as this is not .npz or .safetensors", file->in.name, file->array);
 }
 
-table read_table(const char *path, const read_request *request, size_t *empty_cells) {
-  source in;
-  open_source(&in, path);
-  const ulpsum_type type = type_by_name(path, request->own_type_wins && named_type(path) ? 0 : request->type);
-  collector to = {.request = request, .t.type = type};
-  const file_kind kind = kind_of(&in, path, type);
-  if (kind != TEXT_FILE && request->skip && !request->own_type_wins)
-    give_up("%s: --skip counts lines, and this is not text", in.name);
-  (kind == TEXT_FILE ? read_text : kind == NPY_FILE ? read_npy : read_raw)(&in, &to);
-  close_source(&in);
+void close_input(opened_file *file) {
+  if (file->arrays)
+    close_archive(file->arrays);
+  close_source(&file->in);
+  free(file->path);
+}
+
+static void read_member(const opened_file *file, collector *to) {
+  source part;
+  const array_header header = open_member(file->arrays, choose_member(file->arrays, file->array), &part);
+  read_array(&part, &header, to);
+  close_source(&part);
+}
+
+static void read_values(opened_file *file, collector *to) {
+  const read_request *request = to->request;
+  source *in = &file->in;
+  if (file->kind != TEXT_FILE && request->skip && !request->own_type_wins)
+    give_up("%s: --skip counts lines, and this is not text", in->name);
+  if (file->kind == TEXT_FILE) {
+    read_text(in, to);
+  } else if (file->arrays) {
+    read_member(file, to);
+  } else {
+    const bool name_wins = request->own_type_wins && named_type(file->path);
+    const array_header header = file->kind == NPY_FILE
+                                    ? read_npy_header(in)
+                                    : raw_header(in, type_by_name(file->path, name_wins ? 0 : request->type));
+    read_array(in, &header, to);
+  }
+}
+
+table read_input(opened_file *file, const read_request *request, size_t *empty_cells) {
+  collector to = {.request = request};
+  read_values(file, &to);
   if (to.empty_cells)
-    remark("%s: %zu empty cell%s %s", in.name, to.empty_cells, to.empty_cells == 1 ? " was" : "s were",
+    remark("%s: %zu empty cell%s %s", file->in.name, to.empty_cells, to.empty_cells == 1 ? " was" : "s were",
            request->shape == GAPS_AS_NAN ? "read as NaN" : "left out");
   if (empty_cells)
     *empty_cells += to.empty_cells;
   return to.t;
+}
+
+table read_table(const char *operand, const read_request *request, size_t *empty_cells) {
+  opened_file file;
+  open_input(&file, operand);
+  const table t = read_input(&file, request, empty_cells);
+  close_input(&file);
+  return t;
 }
 
 void free_table(table *t) {

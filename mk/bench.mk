@@ -39,7 +39,9 @@ bench: $(BUILD)/ulpsum-bench
 	  $(call option,METHODS,--methods) $(call option,TYPES,--types) $(call option,DATA,--data) \
 	  $(call option,ACCUMULATORS,--accumulators) $(call option,SIZES,--sizes) \
 	  $(call option,THREADS,--threads) $(call option,DEVICE,--device) \
-	  $(call option,COLUMN,--column) $(call option,SKIP,--skip) --no-table
+	  $(call option,COLUMN,--column) $(call option,SKIP,--skip) $(call option,SEPARATOR,--separator) \
+	  $(call option,DECIMAL,--decimal) $(call option,THOUSANDS,--thousands) $(call option,HEADER,--header) \
+	  $(call option,INDEX,--index) $(call option,COMMENTS,--comments) --no-table
 	@plots/draw $(RESULTS) || [ $$? = 3 ]
 	@sed -n '/^## Which method/,/^## Plots/{/^## /!p}' $(RESULTS)/README.md
 

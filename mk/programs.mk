@@ -12,12 +12,12 @@ $(BUILD)/obj/analysis.a: $(ANALYSIS_OBJECTS)
 ANALYSIS := $(BUILD)/obj/analysis.a $(STATIC_LIBRARIES)
 ANALYSIS_LIBS := $(CUDA_LIBS) -lm
 
-FILES_OBJECTS := $(call objects,$(wildcard files/*.c files/*.cpp))
+FILES_OBJECTS := $(call objects,$(wildcard files/*.c files/*/*.c files/*.cpp))
 REPORT_OBJECTS := $(call objects,$(wildcard report/*.c))
 CLI_OBJECTS := $(call objects,$(wildcard cli/*.c))
-$(FILES_OBJECTS): | $(call need,g++ libcsv-dev libfast-float-dev)
+$(FILES_OBJECTS): | $(call need,g++ libcsv-dev libfast-float-dev libjansson-dev libzip-dev zlib1g-dev)
 $(CLI_OBJECTS): | $(call need,libjansson-dev)
-FILES_LIBS := -lcsv
+FILES_LIBS := -lcsv -ljansson -lzip -lz
 
 $(BUILD)/ulpsum: $(CLI_OBJECTS) $(FILES_OBJECTS) $(REPORT_OBJECTS) $(ANALYSIS)
-	$(call SAY,link) $(LINK) -ljansson $(FILES_LIBS) $(ANALYSIS_LIBS)
+	$(call SAY,link) $(LINK) $(FILES_LIBS) $(ANALYSIS_LIBS)

@@ -49,8 +49,8 @@ sanitize:
 
 # Needs clang. The first byte of each input chooses the options.
 FUZZ_SECONDS = 60
-FUZZED := tests/fuzz_files.c $(filter-out files/messages.c,$(wildcard files/*.c)) analysis/printing.c
-$(BUILD)/fuzz/files: $(FUZZED) $(wildcard files/*.h) $(call objects,files/decimal.cpp) $(BUILD)/libulpsum.a
+FUZZED := tests/fuzz_files.c $(filter-out files/messages.c,$(wildcard files/*.c files/*/*.c)) analysis/printing.c analysis/names.c
+$(BUILD)/fuzz/files: $(FUZZED) $(wildcard files/*.h files/*/*.h) $(call objects,files/decimal.cpp) $(BUILD)/libulpsum.a
 	$(call SAY,clang) clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE \
 	  $(INCLUDES) -o $@ $(FUZZED) $(filter %.o %.a,$^) $(FILES_LIBS)
 
@@ -59,4 +59,9 @@ fuzz: $(BUILD)/fuzz/files
 	@mkdir -p $(<D)/corpus && cd $(<D) && \
 	  printf '\0name;x\n"a";1,5\nb;-2D+1 # c\n' > corpus/text && \
 	  printf "\0\223NUMPY\1\0\67\0{'descr':'>f2','fortran_order':True,'shape':(2,2)}    \n12345678" > corpus/npy && \
+	  printf '\0tensor([[1., 2], [null, 4e1]], dtype=torch.float16)' > corpus/pasted && \
+	  printf '\0,0,1\n0,"1,234",NA\n#1,2 345.5,3\n' > corpus/frame && \
+	  { printf '\0'; echo 1 2 | gzip; } > corpus/gzip && \
+	  printf '\0\66\0\0\0\0\0\0\0{"x":{"dtype":"F16","shape":[2],"data_offsets":[0,4]}}1234' > corpus/tensors && \
+	  tail -c +2 corpus/npy > x.npy && $(PYTHON) -m zipfile -c x.npz x.npy && { printf '\0'; cat x.npz; } > corpus/npz && \
 	  ./files -max_total_time=$(FUZZ_SECONDS) -timeout=10 corpus 2>&1 | tail -n 30 | tee log && grep -q '^Done' log

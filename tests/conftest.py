@@ -22,6 +22,10 @@ MPI_ENVIRONMENT = {
 }
 
 
+def pytest_addoption(parser):
+    parser.addoption("--tables", type=int, default=200, help="random tables for each writer")
+
+
 def run(*command, status=0, env=None, **options):
     """Runs a program to its end and checks its exit status, unless that is None."""
     options.setdefault("text", not isinstance(options.get("input"), bytes))

@@ -13,7 +13,7 @@ void give_up(const char *format, ...) { (void)format, longjmp(refused, 1); }
 void remark(const char *format, ...) { (void)format; }
 
 // Giving up ends a real run, so the readers free nothing then. Here that is made up for by recording
-// every block and freeing what is left.
+// every block and freeing what is left, and by closing the files that were opened.
 enum { MAX_BLOCKS = 1 << 16 };
 static const volatile void *blocks[MAX_BLOCKS];
 static size_t block_count;
@@ -49,7 +49,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
                                 .shape = *bytes / 5 % 3,
                                 .column = (const char *[]){NULL, "2", "x", "all"}[*bytes / 15 % 4],
                                 .keep_printing = *bytes / 60 % 2,
+                                .counts_zeros = size % 2,
+                                .given.header = size / 2 % 8 < 3 ? size / 2 % 8 : UNSAID,
+                                .given.index = size / 16 % 8 < 3 ? size / 16 % 8 : UNSAID,
                                 .skip = *bytes / 240};
+  const int first_unused = dup(file);
+  close(first_unused);
   recording = true;
   if (!setjmp(refused)) {
     table t = read_table("-", &request, NULL);
@@ -61,6 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     free_table(&t);
   }
   recording = false;
+  closefrom(first_unused);
   while (block_count)
     free((void *)blocks[--block_count]);
   return 0;

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import _core
-from ._convert import refuse_masks_and_units, require_aligned, to_numpy
+from ._convert import is_from, refuse_masks_and_units, require_aligned, to_numpy
 from ._library import Library, Shape, View
 from ._modes import DefaultModes
 
@@ -15,12 +15,16 @@ def _is_number(x: Any) -> bool:
     return getattr(x, "ndim", None) == 0 or not (hasattr(x, "__iter__") or hasattr(x, "__array__"))
 
 
+def _is_tensor(x: Any) -> bool:
+    return is_from(type(x), "torch", "Tensor") or is_from(type(x), "jax", "Array")
+
+
 def _items(x: Any, arrays: list[Any]) -> list[Any]:
     """Iterating over a mapping or a frame would give its labels."""
     if isinstance(x, (str, bytes, Mapping)):
         advice = ": pass its values()" if isinstance(x, Mapping) else ""
         raise TypeError(f"cannot sum a {type(x).__name__}{advice}")
-    if hasattr(x, "__array__") and (hasattr(x, "__array_interface__") or not hasattr(x, "__dlpack__")):
+    if hasattr(x, "__array__") and not hasattr(x, "__cuda_array_interface__") and not _is_tensor(x):
         arrays.append(x)
         return list(to_numpy(x))
     if type(x) is not tuple:

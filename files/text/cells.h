@@ -9,7 +9,8 @@ enum { MAX_CELL_BYTES = 1 << 16 };
 
 typedef struct {
   char separator; // ' ' stands for any run of blanks
-  char decimal, newline;
+  char newline;
+  bool has_comments;
 } dialect;
 
 // Without its quotes and outer blanks. The text lasts until the next cell is read.
@@ -20,11 +21,16 @@ typedef struct {
   const char *fault; // if not null, why the cell could not be read; nothing follows it
 } cell;
 
+// Gets each whole line of comment, or as much of it as is at hand.
+typedef void comment_watcher(void *context, const char *text, size_t length, size_t line);
+
 typedef struct {
   source *in;
   dialect form;
   size_t line, column;
-  size_t comments, last_comment; // how many whole lines of them, and the number of the last
+  size_t last_column; // a comment cannot follow a number before this column
+  comment_watcher *watcher;
+  void *context;
   char stops[4];
   struct csv_parser quoted;
   int quoted_end;

@@ -3,21 +3,13 @@
 
 #include <stdio.h>
 
-#include "analysis/table.h"
+#include "files/arrays/header.h"
 #include "files/source.h"
 
 #define NPY_MAGIC "\x93NUMPY"
 
-typedef struct {
-  char kind; // NumPy's letter: 'f', 'i', 'u' or 'V'
-  size_t bytes, n;
-  bool swapped, fortran;
-  int dims;
-  size_t shape[MAX_DIMS];
-} npy_header;
-
 // Leaves `in` at the first value. Gives up on a header that is damaged or that the file's size belies.
-npy_header read_npy_header(source *in);
+array_header read_npy_header(source *in);
 
 // For a row of n values. bf16 is written as NumPy writes it: two raw bytes.
 void write_npy_header(FILE *out, ulpsum_type type, size_t n);

@@ -1,8 +1,6 @@
-#include "files/cells.h"
+#include "files/text/cells.h"
 
-#include <ctype.h>
-
-#include "algorithms/portable.h"
+#include "files/number.h"
 
 static int is_never(unsigned char c) { return (void)c, 0; }
 static int is_newline(unsigned char c) { return c == '\n' || c == '\r'; }
@@ -47,9 +45,11 @@ INLINE void skip_blanks(const scanner *s) {
 }
 
 // A spreadsheet's #N/A or #DIV/0! is a bad value, not a comment.
-static bool starts_comment(const char *p, bool starts_line) {
+static bool starts_comment(const scanner *s, const char *p, bool starts_line) {
   static const char *const errors[] = {"N/A",   "DIV/",  "VALUE!", "REF!", "NUM!",
                                        "NAME?", "NULL!", "WERT!",  "NV"};
+  if (!s->form.has_comments)
+    return false;
   if (*p != '#')
     return starts_line && (*p == '%' || *p == '!' || (p[0] == '/' && p[1] == '/'));
   for (size_t e = 0; e < LENGTH(errors); e++)
@@ -83,15 +83,24 @@ static void read_quoted(scanner *s, cell *c) {
   csv_fini(&s->quoted, NULL, NULL, NULL);
 }
 
+// A comment may follow a number, after a blank.
+static size_t before_comment(const scanner *s, const char *text, size_t length) {
+  const char *hash = memchr(text, '#', length);
+  if (!hash)
+    return length;
+  size_t kept = (size_t)(hash - text);
+  while (kept && is_blank(s, text[kept - 1]))
+    kept--;
+  const bool follows_number = is_number(text, kept, '.') || is_number(text, kept, ',');
+  return text + kept < hash && follows_number && starts_comment(s, hash, false) ? kept : length;
+}
+
 static void read_plain(const scanner *s, cell *c) {
   source *in = s->in;
   c->text = in->at;
   c->length = strcspn(in->at, s->stops);
-  if (s->form.separator != ' ' && c->length && (isdigit(*c->text) || strchr("+-.", *c->text))) {
-    const char *hash = memchr(c->text, '#', c->length); // a comment may follow a number
-    if (hash && is_blank(s, hash[-1]))
-      c->length = (size_t)(hash - 1 - c->text);
-  }
+  if (s->form.has_comments && s->form.separator != ' ' && c->column >= s->last_column)
+    c->length = before_comment(s, c->text, c->length);
   in->at += c->length;
   if (c->length >= MAX_CELL_BYTES)
     c->fault = "the cell is longer than 64 KB";
@@ -124,9 +133,9 @@ static bool reach_next_cell(scanner *s) {
     skip_blanks(s);
     return true;
   }
-  while (in->at < in->end && (*in->at == s->form.newline || starts_comment(in->at, !s->column))) {
-    if (*in->at != s->form.newline && !s->column)
-      s->comments++, s->last_comment = s->line;
+  while (in->at < in->end && (*in->at == s->form.newline || starts_comment(s, in->at, !s->column))) {
+    if (*in->at != s->form.newline && !s->column && s->watcher)
+      s->watcher(s->context, in->at, (size_t)(strchrnul(in->at, s->form.newline) - in->at), s->line);
     if (*in->at == s->form.newline)
       in->at++;
     else

@@ -1,7 +1,6 @@
-#include "files/npy.h"
+#include "files/arrays/npy.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
@@ -42,7 +41,7 @@ static excerpt parse_string(parser *p) {
   return excerpt_of(text, (size_t)(end - text));
 }
 
-static void parse_descr(parser *p, npy_header *h) {
+static void parse_descr(parser *p, array_header *h) {
   if (accept(p, "["))
     give_up("%s: this array has named fields; save one of them as an array of its own", p->in->name);
   const excerpt descr = parse_string(p);
@@ -57,17 +56,15 @@ static void parse_descr(parser *p, npy_header *h) {
   h->kind = code[0], h->bytes = (size_t)(code[1] - '0'), h->swapped = *descr.text == '>';
 }
 
-static void parse_shape(parser *p, npy_header *h) {
+static void parse_shape(parser *p, array_header *h) {
   expect(p, "(");
-  for (h->n = 1; !accept(p, ")"); h->dims++) {
+  for (h->n = 1; !accept(p, ")");) {
     if (!isdigit(*p->at))
       damaged(p, "a length");
     if (h->dims == MAX_DIMS)
       give_up("%s: the array has more than %d dimensions", p->in->name, MAX_DIMS);
     char *end;
-    errno = 0;
-    h->shape[h->dims] = strtoull(p->at, &end, 10);
-    if (errno || __builtin_mul_overflow(h->n, h->shape[h->dims], &h->n) || (h->n | h->shape[h->dims]) >> 56)
+    if (!add_dimension(h, strtoull(p->at, &end, 10)))
       give_up("%s: the .npy header gives an impossibly large shape", p->in->name);
     p->at = end + (*end == 'L'); // Python 2 wrote 2L
     if (!accept(p, ",") && *p->at != ')')
@@ -75,9 +72,9 @@ static void parse_shape(parser *p, npy_header *h) {
   }
 }
 
-static npy_header parse_dict(parser *p) {
+static array_header parse_dict(parser *p) {
   enum { DESCR = 1, ORDER = 2, SHAPE = 4 };
-  npy_header h = {0};
+  array_header h = {0};
   unsigned seen = 0;
   expect(p, "{");
   while (!accept(p, "}")) {
@@ -106,9 +103,9 @@ static npy_header parse_dict(parser *p) {
   return h;
 }
 
-npy_header read_npy_header(source *in) {
+array_header read_npy_header(source *in) {
   const unsigned char *bytes = (const unsigned char *)in->at;
-  const size_t held = (size_t)(in->end - in->at);
+  const size_t held = unread_bytes(in);
   if (held < 12 || memcmp(bytes, NPY_MAGIC, strlen(NPY_MAGIC)) != 0)
     give_up("%s: this is not a .npy file, or it is cut short in its first bytes", in->name);
   if (bytes[6] < 1 || bytes[6] > 3 || bytes[7])
@@ -121,7 +118,7 @@ npy_header read_npy_header(source *in) {
   char text[MAX_HEADER_BYTES + 1];
   memcpy(text, bytes + start, length);
   text[length] = 0;
-  const npy_header h = parse_dict(&(parser){in, text, text});
+  const array_header h = parse_dict(&(parser){in, text, text});
   in->at += start + length;
   if (in->size != SIZE_MAX && in->size - start - length != h.n * h.bytes)
     give_up("%s: the .npy header promises %zu bytes of values, but the file holds %zu%s", in->name,
