@@ -10,10 +10,30 @@ extern "C" {
 #include "bench/peers.h"
 }
 
+constexpr size_t TEMPORARY_BYTES = 16 << 20;
+
+#if CUB_VERSION >= 300100
+// CUB's gpu_to_gpu mode has only a form that asks for its memory in every call. This resource hands it the
+// same memory each time.
+struct Reused {
+  void *memory;
+
+  void *allocate_sync(size_t bytes, size_t = 0) const {
+    if (bytes > TEMPORARY_BYTES)
+      throw std::bad_alloc();
+    return memory;
+  }
+  void *allocate(cuda::stream_ref, size_t bytes, size_t = 0) const { return allocate_sync(bytes); }
+  void deallocate_sync(void *, size_t, size_t = 0) const noexcept {}
+  void deallocate(cuda::stream_ref, void *, size_t, size_t = 0) const noexcept {}
+  bool operator==(const Reused &other) const { return memory == other.memory; }
+  bool operator!=(const Reused &other) const { return memory != other.memory; }
+};
+#endif
+
 namespace {
 
 // Allocated once, so that no peer pays for it in a timed call.
-constexpr size_t TEMPORARY_BYTES = 16 << 20;
 void *temporary(device *gpu) {
   static void *const memory = gpu->allocate(TEMPORARY_BYTES);
   return memory;
@@ -37,23 +57,6 @@ ulpsum_status run_cub_sum(device *gpu, const task *t) {
 }
 
 #if CUB_VERSION >= 300100
-// The gpu_to_gpu mode has only a form that asks for its memory in every call. This resource hands it the
-// same memory each time.
-struct Reused {
-  void *memory;
-
-  void *allocate_sync(size_t bytes, size_t = 0) const {
-    if (bytes > TEMPORARY_BYTES)
-      throw std::bad_alloc();
-    return memory;
-  }
-  void *allocate(cuda::stream_ref, size_t bytes, size_t = 0) const { return allocate_sync(bytes); }
-  [[maybe_unused]] void deallocate_sync(void *, size_t, size_t = 0) const noexcept {}
-  void deallocate(cuda::stream_ref, void *, size_t, size_t = 0) const noexcept {}
-  [[maybe_unused]] bool operator==(const Reused &other) const { return memory == other.memory; }
-  [[maybe_unused]] bool operator!=(const Reused &other) const { return memory != other.memory; }
-};
-
 ulpsum_status run_cub_reproducible(device *gpu, const task *t) {
   return run_cub(gpu, t, [=](void *memory, size_t &, auto x, auto sum, int n) {
     using cuda::std::execution::env, cuda::std::execution::prop;

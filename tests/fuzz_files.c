@@ -2,6 +2,7 @@
 #include <setjmp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "files/read.h"
@@ -41,6 +42,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   if (!file) {
     file = memfd_create("input", 0);
     dup2(file, STDIN_FILENO);
+    setenv("TZ", "UTC", 1); // libzip's dates would have the C library allocate for the time zone
+    tzset();
     __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
   }
   if (!size || ftruncate(file, 0) || pwrite(file, bytes + 1, size - 1, 0) < 0 || lseek(file, 0, SEEK_SET))

@@ -23,6 +23,7 @@ SUM_TO_SEVEN = {
     "titles": 'Run 5 of a 3" disk\nReport,2024\n\nname,value\na,1.5\nb,2.25\nc,3.25\n',
     "comments": "# 99\n% 99\n1.5 # 99\n2.25\n// 99\n3.25\n",
     "labels": "Room 101\t1.5\nRoom 102\t2.25\nHall\t3.25\n",
+    "a label with a digit": "drink,v\n7up,1.5\ncola,2.25\ntea,3.25\n",
     "dates": "day,value\n2024-01-02,1.5\n2024-01-03,2.25\n2024-01-04,3.25\n",
     "quotes": '"name","value"\n"a, ""b""\nc","1.5"\n"d", "2.25"\ne,3.25',
     "semicolons": "Name;Wert;\na;1,5;\nb;2,25;\n;;\nc;3,25;\n",

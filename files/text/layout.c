@@ -43,6 +43,10 @@ __attribute__((format(printf, 2, 3))) static void add_to_problem(layout *l, cons
 
 static void list_columns(layout *l) {
   enum { LISTED = 12 };
+  if (!l->read_count) {
+    add_to_problem(l, ", as it has no values");
+    return;
+  }
   size_t listed = 0;
   add_to_problem(l, ". The columns of numbers are ");
   for (size_t k = 0; k < l->width && listed < LISTED; k++)
@@ -88,16 +92,20 @@ static bool find_names(layout *l, const sample *s, const outline *o, const readi
   return l->name_rows || (l->body && s->rows[l->body - 1].width > 1);
 }
 
+// One number among labels could be a value. A label such as 7up among others could not.
+static column_role role_by_cells(const sample *s, size_t body, size_t column) {
+  size_t count[WORD + 1] = {0};
+  for (const sample_row *row = s->rows + body; row < s->rows + s->count && !count[NUMBER]; row++)
+    count[cell_at(row, column)->kind]++;
+  if (count[NUMBER] || (count[SPOILED] && count[SPOILED] >= count[WORD]))
+    return READ;
+  return count[WORD] ? PASSED_OVER : UNSEEN;
+}
+
 static void find_roles(layout *l, const sample *s) {
   l->roles = resize(NULL, l->width, sizeof *l->roles);
   for (size_t k = 0; k < l->width; k++)
-    l->roles[k] = UNSEEN;
-  for (const sample_row *row = s->rows + l->body; row < s->rows + s->count; row++)
-    for (size_t k = 0; k < MIN(row->width, l->width); k++)
-      if (is_value(&row->cells[k]))
-        l->roles[k] = READ;
-      else if (row->cells[k].kind == WORD && l->roles[k] == UNSEEN)
-        l->roles[k] = PASSED_OVER;
+    l->roles[k] = role_by_cells(s, l->body, k);
   const size_t unnamed = l->name_rows && !l->shift ? unnamed_columns(l->names) : 0;
   for (size_t k = 0; l->has_index && k < MIN(MAX(unnamed, 1), l->width); k++)
     l->roles[k] = PASSED_OVER;

@@ -46,9 +46,11 @@ static const char *advice_on(const row_reader *r, const cell *c) {
   enum { MAX_TITLES = 100 };
   if (isdigit(c->text[c->length - 1]) && memchr(c->text, r->style.decimal == '.' ? ',' : '.', c->length))
     return ". Write the decimal mark, and any thousands, in one way throughout";
+  if (r->columns.name_rows)
+    return "";
   if (!r->rows)
     return ". If the line is a header, give --header yes; if it is a title, pass over it with --skip";
-  const bool could_be_header = r->rows < MAX_TITLES && !r->columns.name_rows && isalpha(*c->text);
+  const bool could_be_header = r->rows < MAX_TITLES && isalpha(*c->text);
   return could_be_header ? ". If the line is a header, pass over those above it with --skip" : "";
 }
 
