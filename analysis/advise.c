@@ -1,7 +1,7 @@
 #include "analysis/advise.h"
 
 #include "analysis/clock.h"
-#include "analysis/facts.h"
+#include "analysis/explain/facts.h"
 #include "analysis/timer.h"
 
 static ulpsum_status run_trials(const course *track, const sum_facts *facts, ulpsum_options options,

@@ -30,10 +30,10 @@ bool could_be(double v, printing p, ulpsum_type type) {
   return !isfinite(v) || fabs(round_to(v, type) - v) <= half + fabs(v) * 0x1p-53;
 }
 
-print_format find_print_format(const printing *printed, size_t n, size_t stride) {
+print_format find_print_format(const printing *printed, size_t n) {
   print_format format = {0, INT16_MAX, false};
   for (size_t i = 0; printed && i < n; i++) {
-    const printing p = printed[i * stride];
+    const printing p = printed[i];
     if (p.digits)
       format = (print_format){MAX(format.digits, p.digits), MIN(format.last, p.last),
                               format.has_fractions || !p.integer};

@@ -24,7 +24,7 @@ typedef struct {
   bool has_fractions;
 } print_format;
 
-print_format find_print_format(const printing *printed, size_t n, size_t stride);
+print_format find_print_format(const printing *printed, size_t n);
 
 // What printing in that format, by digits (%g) or by decimals (%f), can have moved v by.
 double printing_error(print_format format, double v);

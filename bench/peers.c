@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "algorithms/formats.h"
-#include "analysis/loops.h"
+#include "analysis/explain/loops.h"
 #include "kernels/cpu/threads.h"
 
 read_loop read_bytes_baseline, read_bytes_avx2, read_bytes_avx512;

@@ -34,6 +34,9 @@ static const struct {
              {"tree-threads", "N", 'T', METHOD, "of 256 threads unless given"},
              {"device", "cpu|gpu", 'd', DEVICE, "where to run"},
              {"max-ulps", "N", 'u', LIMIT, "the largest error to accept"},
+             {"precision", "P", 'P', COMPARISON, "accept the rounding of this arithmetic: " GRADE_NAMES},
+             {"reference", "FILE", 'R', COMPARISON, "better values: say which side is nearer to them"},
+             {"of", "sum|mean", 'O', STATISTIC, "what the results claim to be; either unless given"},
              {"seed", "N", 'e', OUTPUT, "1 unless given"},
              {"output", "FILE", 'o', OUTPUT,
               "also -o: .npy, raw for .bin or .f32, and otherwise text; - is standard output"},
@@ -86,6 +89,15 @@ static void take_option(arguments *a, int key, const char *name, const char *tex
   case 'x': a->axes = text; break;
   case 'o': a->output = text; break;
   case 'j': a->json = true; break;
+  case 'R': a->reference = text; break;
+  case 'P':
+    if (!(a->precision = parse_grade(text)))
+      give_up("'%s' is not a precision: choose from " GRADE_NAMES, text);
+    break;
+  case 'O':
+    if (!(a->of = parse_statistic(text)))
+      give_up("explain cannot judge '%s': choose from " STATISTIC_NAMES, text);
+    break;
   case 'm':
     if (!parse_method(text, &a->sum.method))
       give_up("'%s' is not a method: choose from %s", text, method_names());
@@ -135,7 +147,7 @@ arguments parse_arguments(const command *c, int argc, char **argv) {
   }
   if (a.word_count < c->least_words || a.word_count > c->most_words)
     give_up("usage: ulpsum %s %s [OPTION]...", c->name, c->operands);
-  size_t standard_inputs = 0;
+  size_t standard_inputs = a.reference && is_standard_input(a.reference);
   for (size_t i = 0; i < a.word_count; i++)
     if ((standard_inputs += is_standard_input(a.words[i])) > 1)
       give_up("standard input can be read only once");

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "analysis/device.h"
+#include "analysis/diff/grades.h"
+#include "analysis/explain/explain.h"
 #include "files/messages.h"
 #include "files/read.h"
 
@@ -15,7 +17,9 @@ enum {
   AXIS = 32,
   RESULT = 64,
   JSON = 128,
-  NUMBER_TYPE = 256
+  NUMBER_TYPE = 256,
+  COMPARISON = 512,
+  STATISTIC = 1024
 };
 
 typedef struct {
@@ -28,6 +32,9 @@ typedef struct {
   const char *output;
   uint64_t seed;
   const char *axes;
+  grade precision;
+  const char *reference;
+  statistic of;
 } arguments;
 
 typedef struct {

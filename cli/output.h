@@ -9,8 +9,8 @@
 // Gives up on a failure.
 void check(ulpsum_status status);
 
-// Gives up unless the two operands, read into x and y, pair up.
-void need_same_shape(const arguments *a, const table *x, const table *y);
+// Gives up unless the two operands pair up.
+void need_same_shape(const char *x_name, const table *x, const char *y_name, const table *y);
 
 // JSON has no infinity or NaN, so those are the strings "inf", "-inf" and "nan".
 json_t *json_number(double v);

@@ -184,7 +184,7 @@ int run_dot(const arguments *a) {
   read_request request = a->input;
   request.shape = FULL_ROWS, request.own_type_wins = true;
   table x = read_table(a->words[0], &request, NULL), y = read_table(a->words[1], &request, NULL);
-  need_same_shape(a, &x, &y);
+  need_same_shape(a->words[0], &x, a->words[1], &y);
   const ulpsum_type type = x.type == y.type ? x.type : MAX(MAX(x.type, y.type), ULPSUM_F32);
   widen(&x, type), widen(&y, type);
   const outcome o = {make_result(a, type, 1), x.n, 0};

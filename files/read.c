@@ -60,6 +60,13 @@ static void read_member(const opened_file *file, collector *to) {
   close_source(&part);
 }
 
+array_header header_of(const opened_file *file, source *in, const read_request *request) {
+  if (file->kind == NPY_FILE)
+    return read_npy_header(in);
+  const bool name_wins = request->own_type_wins && named_type(file->path);
+  return raw_header(in, type_by_name(file->path, name_wins ? 0 : request->type));
+}
+
 static void read_values(opened_file *file, collector *to) {
   const read_request *request = to->request;
   source *in = &file->in;
@@ -70,10 +77,7 @@ static void read_values(opened_file *file, collector *to) {
   } else if (file->arrays) {
     read_member(file, to);
   } else {
-    const bool name_wins = request->own_type_wins && named_type(file->path);
-    const array_header header = file->kind == NPY_FILE
-                                    ? read_npy_header(in)
-                                    : raw_header(in, type_by_name(file->path, name_wins ? 0 : request->type));
+    const array_header header = header_of(file, in, request);
     read_array(in, &header, to);
   }
 }

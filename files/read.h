@@ -20,6 +20,9 @@ typedef struct {
 void open_input(opened_file *file, const char *operand);
 void close_input(opened_file *file);
 
+// For .npy and raw binary. Takes `in`, which is at the start of the file, to its first value.
+array_header header_of(const opened_file *file, source *in, const read_request *request);
+
 // Adds to *empty_cells, if that is not null.
 table read_input(opened_file *file, const read_request *request, size_t *empty_cells);
 

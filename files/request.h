@@ -34,7 +34,7 @@ typedef struct {
   bool counts_zeros;  // one 0 more or less would change the answer
   bool all_columns;   // what is meant if no column is given
   bool own_type_wins; // a file that states its type may differ from `type`
-  bool keep_printing;
+  bool keep_printing, takes_complex;
   value_sink *sink; // if not null, the values go here in pieces and are not kept
   void *context;
 } read_request;

@@ -14,6 +14,15 @@ __attribute__((format(printf, 1, 2))) static word written(const char *format, ..
   return w;
 }
 
+phrase phrased(const char *format, ...) {
+  phrase p;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(p.text, sizeof p.text, format, arguments);
+  va_end(arguments);
+  return p;
+}
+
 static word nonfinite(double v) { return written("%s", isnan(v) ? "nan" : v > 0 ? "inf" : "-inf"); }
 
 // The number digits * 10^exponent.
@@ -75,6 +84,10 @@ word shape_of(const table *t) {
   for (int d = 0; d < t->dims; d++)
     w = written("%s%s%zu", w.text, d ? ", " : "", t->shape[d]);
   return written("%.44s%s)", w.text, strlen(w.text) > 44 ? ".." : t->dims == 1 ? "," : "");
+}
+
+phrase both_shapes(const table *a, const table *b) {
+  return phrased("%s and %s", shape_of(a).text, shape_of(b).text);
 }
 
 void say(FILE *out, int indent, const char *format, ...) {

@@ -9,6 +9,12 @@ typedef struct {
   char text[48];
 } word;
 
+typedef struct {
+  char text[400];
+} phrase;
+
+__attribute__((format(printf, 1, 2))) phrase phrased(const char *format, ...);
+
 // The shortest decimal that reads back, in that type, to v.
 word shortest(double v, ulpsum_type type);
 
@@ -19,6 +25,7 @@ word hex_of(double v);
 word roughly(double v);
 
 word shape_of(const table *t);
+phrase both_shapes(const table *a, const table *b);
 
 INLINE const char *plural(double count) { return count == 1 ? "" : "s"; }
 

@@ -14,7 +14,7 @@ def curve(values):
 
 
 def check(arguments, verdict, *phrases):
-    status = int(verdict in ("truncation", "unexplained"))
+    status = int(verdict in ("truncation", "systematic", "unexplained", "mismatched"))
     assert ulpsum_json("diff", *arguments, status=status)["verdict"] == verdict
     report = words("diff", *arguments, status=status)
     assert report.startswith(verdict)
@@ -35,7 +35,7 @@ def test_a_curve_reordered_narrowed_or_wrong(save):
     a = save(curve(TERMS.sum(axis=1)))
     check([a, save(curve(np.cumsum(TERMS, axis=1)[:, -1]))], "rounding", "The largest gap is", "column 2")
     check([a, save(curve(TERMS.sum(axis=1).astype("f4")))], "precision", "B's column 2 holds f32 values")
-    check([a, save(curve(TERMS.sum(axis=1) * 3.6))], "unexplained", "no digits agree", "look for a bug")
+    check([a, save(curve(TERMS.sum(axis=1) * 3.6))], "systematic", "column 2", "factor of 3.6")
 
 
 def test_truncation(save):

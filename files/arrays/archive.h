@@ -12,7 +12,7 @@ typedef struct {
 typedef struct archive archive;
 struct archive {
   const source *file;
-  member *members; // in the order that they are stored
+  member *members; // in the order that they were saved, as far as that is known
   size_t count;
 
   array_header (*open)(const archive *, size_t index, source *part);

@@ -46,14 +46,20 @@ static void parse_descr(parser *p, array_header *h) {
     give_up("%s: this array has named fields; save one of them as an array of its own", p->in->name);
   const excerpt descr = parse_string(p);
   const char *code = descr.text + (*descr.text && strchr("<>|=", *descr.text));
+  h->swapped = *descr.text == '>';
+  h->is_complex = !strcmp(code, "c8") || !strcmp(code, "c16");
+  if (h->is_complex)
+    code = code[1] == '8' ? "f4" : "f8";
+  if (!strcmp(code, "b1"))
+    code = "u1";
   static const char known[] = " f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 V2";
-  if (strlen(code) != 2 || !isalpha(*code) || !strstr(known, code) || !isdigit(code[1]))
-    give_up("%s: its type '%s' is %s; only real floats of up to 64 bits, and integers, can be read",
-            p->in->name, descr.text,
-            *code == 'c'   ? "complex"
-            : *code == 'O' ? "Python objects"
-                           : "not supported");
-  h->kind = code[0], h->bytes = (size_t)(code[1] - '0'), h->swapped = *descr.text == '>';
+  if (strlen(code) == 2 && isalpha(*code) && isdigit(code[1]) && strstr(known, code)) {
+    h->kind = code[0];
+    h->bytes = (size_t)(code[1] - '0');
+  } else {
+    snprintf(h->other_type, sizeof h->other_type, "'%.24s'%s", descr.text,
+             *code == 'O' ? " (Python objects)" : "");
+  }
 }
 
 static void parse_shape(parser *p, array_header *h) {
@@ -100,6 +106,7 @@ static array_header parse_dict(parser *p) {
     damaged(p, "descr, fortran_order and shape");
   if (accept(p, "") && *p->at)
     damaged(p, "only padding");
+  h.n *= h.is_complex ? 2 : 1;
   return h;
 }
 
@@ -120,7 +127,7 @@ array_header read_npy_header(source *in) {
   text[length] = 0;
   const array_header h = parse_dict(&(parser){in, text, text});
   in->at += start + length;
-  if (in->size != SIZE_MAX && in->size - start - length != h.n * h.bytes)
+  if (h.kind && in->size != SIZE_MAX && in->size - start - length != h.n * h.bytes)
     give_up("%s: the .npy header promises %zu bytes of values, but the file holds %zu%s", in->name,
             h.n * h.bytes, in->size - start - length,
             in->size - start - length < h.n * h.bytes ? ": it is truncated" : "");

@@ -17,7 +17,7 @@ typedef struct {
   tensor tensors[];
 } contents;
 
-static array_header stored_type(const char *label, const char *name) {
+static array_header stored_type(const char *name) {
   static const struct {
     const char *name;
     char kind;
@@ -28,22 +28,25 @@ static array_header stored_type(const char *label, const char *name) {
   for (size_t t = 0; t < LENGTH(types); t++)
     if (!strcmp(name, types[t].name))
       return (array_header){.kind = types[t].kind, .bytes = types[t].bytes, .n = 1};
-  give_up("%s: its type %s is not supported; only f16, bf16, f32, f64 and integers can be read", label,
-          excerpt_of(name, strlen(name)).text);
+  if (!strcmp(name, "C64"))
+    return (array_header){.kind = 'f', .bytes = 4, .n = 2, .is_complex = true};
+  array_header other = {.n = 1};
+  snprintf(other.other_type, sizeof other.other_type, "'%.24s'", excerpt_of(name, strlen(name)).text);
+  return other;
 }
 
 static array_header open_tensor(const archive *a, size_t index, source *part) {
   const contents *c = a->state;
   const tensor *t = &c->tensors[index];
   const char *label = a->members[index].label;
-  array_header h = stored_type(label, t->type);
+  array_header h = stored_type(t->type);
   for (size_t d = 0; d < json_array_size(t->shape); d++) {
     const json_t *length = json_array_get(t->shape, d);
     if (!json_is_integer(length) || !add_dimension(&h, (size_t)json_integer_value(length)))
       give_up("%s: its shape is impossible, or has over %d dimensions", label, MAX_DIMS);
   }
   const size_t bytes = (size_t)(t->end - t->begin);
-  if (h.n * h.bytes != bytes)
+  if (h.kind && h.n * h.bytes != bytes)
     give_up("%s: its shape needs %zu bytes, but its offsets give %zu", label, h.n * h.bytes, bytes);
   open_part(part, label, a->file, c->data_start + (size_t)t->begin, bytes);
   return h;
@@ -87,6 +90,20 @@ static int by_offset(const void *a, const void *b) {
   return x->begin != y->begin ? (x->begin > y->begin) - (x->begin < y->begin) : strcmp(x->name, y->name);
 }
 
+static int by_number(const void *a, const void *b) {
+  return strverscmp(((const tensor *)a)->name, ((const tensor *)b)->name);
+}
+
+// The usual writer sorts by type and then by letter, which puts layer 10 before layer 2.
+static void put_in_order(tensor *tensors, size_t count) {
+  qsort(tensors, count, sizeof *tensors, by_offset);
+  for (size_t i = 1; i < count; i++)
+    if (!strcmp(tensors[i - 1].type, tensors[i].type) && tensors[i - 1].begin < tensors[i - 1].end &&
+        strcmp(tensors[i - 1].name, tensors[i].name) > 0)
+      return;
+  qsort(tensors, count, sizeof *tensors, by_number);
+}
+
 archive *open_safetensors(source *file) {
   make_regular(file);
   size_t data_start;
@@ -99,7 +116,7 @@ archive *open_safetensors(source *file) {
   for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at))
     c->tensors[count++] =
         describe(file, file->size - data_start, json_object_iter_key(at), json_object_iter_value(at));
-  qsort(c->tensors, count, sizeof *c->tensors, by_offset);
+  put_in_order(c->tensors, count);
   for (size_t i = 0; i < count; i++)
     name_member(a, i, c->tensors[i].name, strlen(c->tensors[i].name));
   a->open = open_tensor;

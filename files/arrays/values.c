@@ -6,7 +6,6 @@
 enum { WINDOW_BYTES = 32 << 20 };
 
 static bool is_raw(const array_header *h) { return h->n == SIZE_MAX; }
-static bool is_float(const array_header *h) { return h->kind == 'f' || h->kind == 'B'; }
 
 static void refuse_records(const source *in, const record_watch *records) {
   if (saw_only_records(records))
@@ -36,6 +35,12 @@ static ulpsum_type type_of_size(size_t bytes) {
 
 // NumPy has no bf16, so it is saved as two raw bytes or as 16-bit integers.
 static ulpsum_type type_to_read(const source *in, const array_header *h, const read_request *request) {
+  if (!h->kind)
+    give_up("%s: its type %s is not supported; only f16, bf16, f32, f64 and integers can be read", in->name,
+            h->other_type);
+  if (h->is_complex && !request->takes_complex)
+    give_up("%s: its values are complex, which only diff takes: save the real and imaginary parts apart",
+            in->name);
   if (!is_float(h) && h->bytes == 2 && request->type == ULPSUM_BF16)
     return ULPSUM_BF16;
   if (h->kind == 'V')
@@ -75,11 +80,15 @@ static bool map_window(value_stream *s) {
   return true;
 }
 
-static bool fetch_stored(value_stream *s) {
-  source *in = s->in;
+void close_values(value_stream *s) {
   if (s->window)
     munmap(s->window, s->window_bytes);
   s->window = NULL;
+}
+
+static bool fetch_stored(value_stream *s) {
+  source *in = s->in;
+  close_values(s);
   if (!map_window(s)) {
     refill(in);
     s->stored = in->at;
@@ -121,7 +130,8 @@ static size_t convert(value_stream *s, size_t n) {
   const array_header *h = &s->h;
   size_t count = 0;
   for (size_t i = 0, index = s->done; i < n; i++, index++) {
-    if (s->column && (h->fortran ? index / h->shape[0] : index % h->shape[1]) != s->column - 1)
+    const size_t place = index >> h->is_complex;
+    if (s->column && (h->fortran ? place / h->shape[0] : place % h->shape[1]) != s->column - 1)
       continue;
     uint64_t raw =
         h->bytes > 1 ? load_bits(s->stored, i, type_of_size(h->bytes)) : (unsigned char)s->stored[i];
@@ -149,12 +159,14 @@ size_t next_values(value_stream *s, const void **values) {
 }
 
 static void to_row_major(table *t) {
-  void *rows = resize(NULL, t->n, type_bytes(t->type));
+  const size_t parts = t->is_complex ? 2 : 1;
+  void *rows = resize(NULL, parts * t->n, type_bytes(t->type));
   for (size_t i = 0; i < t->n; i++) {
     size_t from = 0, rest = i;
     for (int d = t->dims - 1; d >= 0; rest /= t->shape[d--])
       from = from * t->shape[d] + rest % t->shape[d];
-    store_bits(rows, i, t->type, load_bits(t->data, from, t->type));
+    for (size_t part = 0; part < parts; part++)
+      store_bits(rows, parts * i + part, t->type, load_bits(t->data, parts * from + part, t->type));
   }
   free(t->data);
   t->data = rows;
@@ -170,6 +182,8 @@ void read_array(source *in, const array_header *h, collector *to) {
   const void *values;
   for (size_t n; (n = next_values(&s, &values));)
     collect(to, values, n);
+  t->is_complex = h->is_complex;
+  t->n >>= h->is_complex;
   t->dims = s.column ? 1 : h->dims;
   memcpy(t->shape, h->shape, sizeof t->shape);
   if (t->dims == 1)

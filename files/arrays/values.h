@@ -30,5 +30,8 @@ void open_values(value_stream *s, source *in, const array_header *h, const read_
 // The length of the next piece, which lasts until the next call. 0 at the end, which must be reached.
 size_t next_values(value_stream *s, const void **values);
 
+// Only needed if the end has not been reached.
+void close_values(value_stream *s);
+
 // All of them.
 void read_array(source *in, const array_header *h, collector *to);

@@ -8,7 +8,8 @@
 
 static bool is_among(const char *text, size_t length, const char *const *words, size_t count) {
   for (size_t w = 0; w < count; w++)
-    if (length == strlen(words[w]) && !strncasecmp(text, words[w], length))
+    if (length == strlen(words[w]) && (!length || (*text | 0x20) == (*words[w] | 0x20)) &&
+        !strncasecmp(text, words[w], length))
       return true;
   return false;
 }

@@ -1,5 +1,6 @@
 #include "python/core/core.h"
 
+#include "analysis/diff/model.h"
 #include "analysis/names.h"
 
 #define FUNCTION(name, function)                                                                             \
@@ -14,6 +15,7 @@ static PyMethodDef functions[] = {FUNCTION("reduce", core_reduce),
                                   FUNCTION("from_vector", core_import),
                                   FUNCTION("explain", core_explain),
                                   FUNCTION("diff", core_diff),
+                                  FUNCTION("diff_model", core_diff_model),
                                   FUNCTION("enter_default_modes", core_enter_modes),
                                   FUNCTION("restore_modes", core_restore_modes),
                                   {NULL, NULL, 0, NULL}};
@@ -44,6 +46,10 @@ PyMODINIT_FUNC PyInit__core(void) { // NOLINT(bugprone-reserved-identifier)
                    CONSTANT(DOT),
                    CONSTANT(SUM_AXES),
                    CONSTANT(MEAN_AXES),
+                   CONSTANT(PAIRED),
+                   CONSTANT(ONLY_IN_A),
+                   CONSTANT(ONLY_IN_B),
+                   CONSTANT(CONTENTS_DIFFER),
                    CONSTANT(HAS_CUDA),
                    CONSTANT(ACCUMULATOR_BYTES),
                    CONSTANT(VECTOR_LENGTH)};

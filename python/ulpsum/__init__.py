@@ -3,9 +3,10 @@
 Takes NumPy, PyTorch and CuPy arrays, any other DLPack array or buffer, and lists.
 """
 
-from . import _core
+from . import _core, testing
 from ._accumulator import Accumulator
-from ._analyses import Comparison, Explanation, Judgement, diff, explain
+from ._diff import Comparison, diff
+from ._explain import Explanation, Judgement, explain
 from ._reduce import METHODS, dot, mean, sum
 
 __version__: str = _core.VERSION
@@ -23,4 +24,5 @@ __all__ = [
     "has_cuda",
     "mean",
     "sum",
+    "testing",
 ]

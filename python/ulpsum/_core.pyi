@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 VERSION: str
@@ -12,6 +13,10 @@ ADD: int
 DOT: int
 SUM_AXES: int
 MEAN_AXES: int
+PAIRED: int
+ONLY_IN_A: int
+ONLY_IN_B: int
+CONTENTS_DIFFER: int
 ACCUMULATOR_BYTES: int
 VECTOR_LENGTH: int
 
@@ -33,8 +38,16 @@ def rounded(total: bytearray, result: int, /) -> tuple[float, float, int]: ...  
 def to_vector(total: bytearray, /) -> bytes: ...
 def from_vector(vector: bytearray, /) -> bytearray: ...
 
-# A claim is (value, type or 0, its text or "" if it is known to the bit).
-def explain(
-    x: Any, claims: list[tuple[float, int, str]], /
-) -> tuple[int, float, float, list[float], list[tuple[float, float, str, list[str]]], str]: ...
-def diff(a: Any, b: Any, /) -> tuple[int, int, float, str, list[int], str]: ...
+# A claim is (value, type or 0, its text or "" if it is known to the bit). The tuples that these three
+# return hold the fields of Explanation and Comparison, in order.
+def explain(x: Any, claims: list[tuple[float, int, str]], of: str | None, /) -> tuple[Any, ...]: ...
+
+# A side is (operand, whether its last axis holds complex parts, its repr if it is a Python float). A third
+# side is the reference. The options are (precision, max_ulps or NaN).
+def diff(sides: list[tuple[Any, bool, str]], options: tuple[str | None, float], /) -> tuple[Any, ...]: ...
+
+# An entry is (name, PAIRED, sides), or has no sides and says why. Returns the whole, the name of the first
+# array that diverges, and each entry's name and result.
+def diff_model(
+    entries: Iterable[tuple[str, int, list[Any]]], options: tuple[str | None, float], /
+) -> tuple[tuple[Any, ...], str | None, list[tuple[str, tuple[Any, ...]]]]: ...

@@ -1,5 +1,5 @@
 // Compiled once for each accumulator type.
-#include "analysis/loops.h"
+#include "analysis/explain/loops.h"
 
 #if ACCUMULATOR_BITS == 64
 typedef double real;

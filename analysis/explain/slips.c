@@ -1,4 +1,4 @@
-#include "analysis/slips.h"
+#include "analysis/explain/slips.h"
 
 typedef double real;
 #define REAL_IS_DEFINED

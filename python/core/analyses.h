@@ -1,0 +1,27 @@
+// What explain and diff share: arrays as tables, and reports as strings.
+#pragma once
+
+#include "python/core/core.h"
+
+#include "report/report.h"
+
+typedef struct {
+  operand source;
+  table values;
+  void *copy;
+} held_table;
+
+bool hold_table(PyObject *object, held_table *t);
+void release_table(held_table *t);
+
+typedef struct {
+  char *text;
+  size_t size;
+  FILE *out;
+} report;
+
+bool open_report(report *r);
+PyObject *close_report(report *r);
+
+// Takes over `item`. On a failure the list becomes null.
+void append(PyObject **list, PyObject *item);
