@@ -42,6 +42,7 @@ help:
 	@echo 'make deps       install the Debian or Ubuntu packages that the targets below need'
 	@echo 'make bench      measure and plot, into results/local/ (options: docs/benchmark.md)'
 	@echo 'make bench-corners  time every interface beside its peers on awkward inputs'
+	@echo 'make bench-verdicts count how often diff is wrong on pairs of a known cause'
 	@echo 'make plots      redraw the plots from the CSV files'
 	@echo 'make test       run the tests; make sanitize runs them under the sanitizers'
 	@echo 'make examples   run the examples'

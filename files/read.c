@@ -30,7 +30,7 @@ void open_input(opened_file *file, const char *operand) {
     return;
   }
   split_operand(file, operand);
-  open_file(&file->in, file->path);
+  open_file(&file->in, file->path); // NOLINT(clang-analyzer-unix.Malloc): close_input() frees the path
   file->kind = kind_of(&file->in, file->path);
   if (file->kind == GZIP_FILE) {
     unpack_gzip(&file->in);

@@ -63,3 +63,10 @@ bench-corners: $(CORNERS) $(BUILD)/ulpsum python
 	  PYTHON=$$python bench/corners/run $(BUILD) > $(RESULTS)/corners.new
 	@mv $(RESULTS)/corners.new $(RESULTS)/corners.csv
 	@echo 'The lowest ratios in corners.csv:' && sed 1d $(RESULTS)/corners.csv | sort -t, -k8,8g | head -n 20
+
+.PHONY: bench-verdicts
+bench-verdicts: python $(VENV)/tests.installed
+	@mkdir -p $(RESULTS) && export PYTHONPATH=$(BUILD)/python && \
+	  $(VENV)/bin/python bench/verdicts/count.py > $(RESULTS)/verdicts.csv && \
+	  if $(VENV)/bin/python -c 'import torch' 2>/dev/null; then \
+	    $(VENV)/bin/python bench/verdicts/pytorch.py > $(RESULTS)/pytorch.csv; fi

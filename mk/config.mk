@@ -14,6 +14,7 @@ EMULATOR =
 
 VERSION := $(shell sed -n 's/.*ULPSUM_VERSION "\(.*\)"/\1/p' include/ulpsum.h)
 ABI := 0
+VENV := $(BUILD)/venv
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
 INCLUDES := -I. -Iinclude -I$(BUILD)/include

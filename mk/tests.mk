@@ -16,7 +16,6 @@ $(BUILD)/tests/mpi_ranks: $(call objects,tests/mpi_ranks.c tests/support/hostile
     $(BUILD)/libulpsum_mpi.a $(BUILD)/libulpsum.a
 	$(call SAY,link) $(LINK) -Wl,--wrap=malloc -lmpfr -lm
 
-VENV := $(BUILD)/venv
 $(VENV)/ready: | $(call need,python3-venv)
 	$(call SAY,venv) $(PYTHON) -m venv $(VENV) && touch $@
 $(VENV)/%.installed: %/requirements.txt $(VENV)/ready

@@ -23,14 +23,21 @@ static phrase side_in_words(const writing *w, int side) {
   return phrased("%c's column %s", "AB"[side], column_in_words(&w->named, w->f->column).text);
 }
 
+static phrase ratio_in_words(double n, double factor) {
+  return factor > 1 ? phrased("%.0f/%.0f", n, n - 1) : phrased("%.0f/%.0f", n - 1, n);
+}
+
 static phrase factor_in_words(const fit *f) {
   const double factor = 1 + f->amount;
   const int digits = (int)fmin(17, 4 + fmax(0, ceil(-log10(fabs(f->amount)))));
   const miscount m = find_miscount(f);
-  if (m.n == 0)
-    return phrased("%.*g", digits, factor);
-  return phrased("%.*g, which is %s%.0f/%.0f", digits, factor, m.is_root ? "the square root of " : "",
-                 factor > 1 ? m.n : m.n - 1, factor > 1 ? m.n - 1 : m.n);
+  const phrase plain =
+      m.plain > 0 ? phrased(", which is %s", ratio_in_words(m.plain, factor).text) : (phrase){""};
+  if (m.root == 0)
+    return phrased("%.*g%s", digits, factor, plain.text);
+  return phrased("%.*g%s the square root of %s", digits, factor,
+                 m.plain > 0 ? phrased("%s or", plain.text).text : ", which is",
+                 ratio_in_words(m.root, factor).text);
 }
 
 static phrase systematic_in_words(const writing *w) {
@@ -189,7 +196,7 @@ static void report_suspects(const writing *w) {
   for (size_t k = 1; f->narrower && k < f->suspect_count; k++)
     if (parse_grade(f->suspects[k]) == GRADE_BF16)
       say(w->out, 0, "A part of the work done in bf16, as under autocast, would fit too.");
-  if (f->verdict == SYSTEMATIC && find_miscount(&f->common).n > 0)
+  if (f->verdict == SYSTEMATIC && is_miscount(&f->common))
     say(w->out, 0, "Suspect a division by n - 1 on one side and by n on the other.");
   if (f->has_overflow)
     say(w->out, 0, "Suspect an overflow.");
@@ -217,7 +224,7 @@ static const char *next_step(const writing *w) {
   if (w->f->verdict == UNEXPLAINED && w->c->n == 1)
     return "for a sum or a mean, run `ulpsum explain` on its inputs. Otherwise nudge the inputs by one ulp: "
            "if the result moves as far, the computation is unstable, and if not, look for a bug.";
-  return steps[w->f->verdict];
+  return steps[MIN(w->f->verdict, UNEXPLAINED)];
 }
 
 void report_comparison(FILE *out, const comparison *c, const table *a, const table *b, diff_style style) {

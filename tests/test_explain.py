@@ -186,3 +186,55 @@ def test_the_errors_of_sorted_orders_excuse_nothing(save):
     x = np.random.default_rng(1).random(1 << 20).astype("f4")
     result = judge(save(x), np.float32(x[:-512].sum(dtype="f8")))[0]
     assert (result["verdict"], result["sign"], result["sign_values"]) == ("suspicious", "dropped tail", 512)
+
+
+def test_means_are_noticed(save):
+    path = save(np.linspace(10000, 1.7, 10000, dtype="f4"))
+    report = words("explain", path, "5000.9077", "5000.8501")
+    assert "as the mean" in report
+    assert "The nearest to the true mean is 5000.8501" in report
+    assert [result["of"] for result in judge(path, "tensor(5000.8501)", "70000")] == ["mean", "mean"]
+    assert judge(path, "5000.8501", options=["--of=sum"])[0]["verdict"] == "impossible"
+    assert "sum over n - 1" in words("explain", path, "5001.35", status=1)
+
+
+def test_a_sum_that_slipped_is_not_excused_as_a_mean(save):
+    report = words("explain", save("1 1"), "1", status=1)
+    assert "without the last 1 value" in report
+    assert "--of mean" in report
+
+
+def test_a_stalled_sum_excuses_nothing_else(save):
+    path = save(np.ones(2**25, "f4"))
+    stalled = judge(path, "0.5", options=["--of=mean"])[0]
+    assert (stalled["verdict"], stalled["sign"]) == ("reproduced", "stalled")
+    one, little, double = judge(path, "1.0", "1000000", 2**26, options=["--of=sum"])
+    assert one["verdict"] == little["verdict"] == double["verdict"] == "suspicious"
+    assert judge(path, "1.0")[0]["of"] == "mean"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_real_mean_is_ever_called_impossible(save, seed):
+    rng = np.random.default_rng(seed)
+    dtype = np.dtype(["f4", "f8", "f2"][seed % 3]).type
+    x = (rng.random([2, 3, 40, 1000][seed % 4]) - seed % 2 / 2).astype(dtype)
+    running = dtype(0)
+    for count, value in enumerate(x, 1):
+        running += (value - running) / dtype(count)
+    means = [x.mean(), loop(x) / dtype(len(x)), loop(x / dtype(len(x))), running]
+    assert "impossible" not in [result["verdict"] for result in judge(save(x), *means, options=["--of=mean"])]
+
+
+def test_a_result_is_read_in_the_type_that_it_was_printed_from(save):
+    path = save(np.random.RandomState(1).uniform(0, 1, 100000).astype("f2"))
+    result = ulpsum_json("explain", path, "49950.0")["results"][0]
+    assert (result["type"], float.fromhex(result["hex"])) == ("f16", 49952)
+
+
+def test_a_match_is_named_only_if_it_is_evidence(save):
+    x = np.random.default_rng(4).random(200000).astype("f4")
+    near = np.nextafter(np.float32(x.sum(dtype="f8")), np.float32(0))
+    report = words("explain", save(x), repr(float(near)))
+    assert "likely chance" in report
+    assert "lanes" not in report
+    assert [result["by_chance"] for result in judge(save(x), near, loop(x))] == [True, False]

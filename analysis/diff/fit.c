@@ -76,8 +76,12 @@ miscount find_miscount(const fit *f) {
   if (f->is_offset || f->quality != CLOSE_FIT || f->amount <= -1)
     return (miscount){0};
   const double ratio = fmax(1 + f->amount, 1 / (1 + f->amount));
-  const double plain = count_for(ratio, f->error), root = count_for(ratio * ratio, 2 * f->error);
-  // The root of n / (n - 1) is close to (2n - 1/2) / (2n - 3/2).
-  const bool is_root = root > 0 && (plain == 0 || fabs(ratio / (ratio - 1) - plain) > 0.25);
-  return (miscount){is_root ? root : plain, is_root};
+  // The roundings of a divisor that many values share do not average out.
+  const double error = fmax(f->error, f->scatter / 4);
+  return (miscount){count_for(ratio, error), count_for(ratio * ratio, 2 * error)};
+}
+
+bool is_miscount(const fit *f) {
+  const miscount m = find_miscount(f);
+  return m.plain > 0 || m.root > 0;
 }

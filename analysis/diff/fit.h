@@ -20,10 +20,12 @@ fit find_fit(const sample *drawn, bool has_few_rows);
 // Whether a value's gap is about what the fit predicts.
 bool follows(const fit *f, double a, double b, double scale);
 
-// A divisor of n on one side and n - 1 on the other, in a mean or a variance, or under a root.
+// The n, or 0, for which the factor is that of a divisor of n on one side and n - 1 on the other. Both can
+// fit, as the root of n / (n - 1) is close to 2n / (2n - 1).
 typedef struct {
-  double n; // 0 if the factor is not of that kind
-  bool is_root;
+  double plain; // as in a mean or a variance
+  double root;  // under a square root
 } miscount;
 
 miscount find_miscount(const fit *f);
+bool is_miscount(const fit *f);

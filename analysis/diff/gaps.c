@@ -74,7 +74,9 @@ static void note_block(void *context, const block *values) {
   if (!values->differing)
     return;
   r->e->largest_gap = fmax(r->e->largest_gap, r->measured.largest_gap);
-  const int64_t most = diff_loops_here()->count_ulps(values, r->c->ulp_type, &r->c->gaps, r->ulps);
+  const bool is_one_type = r->e->pair.sides[0]->t->type == r->e->pair.sides[1]->t->type;
+  const int64_t most =
+      diff_loops_here()->count_ulps(values, r->c->ulp_type, is_one_type, &r->c->gaps, r->ulps);
   for (size_t i = 0; ulps_as_double(most) > r->c->largest.ulps; i++)
     if (r->ulps[i] == most && !is_same(values->a[i], values->b[i]))
       r->c->largest = difference_at(r, values, i);

@@ -21,15 +21,17 @@ typedef struct {
 
 typedef struct {
   void (*widen)(const void *x, size_t n, ulpsum_type type, double *to);
-  // Sets the block's sizes and counts from its a and b.
-  void (*size_up)(block *values);
+  // Sets the block's sizes and counts from its a and b, and meanwhile prefetches what the sides give next.
+  void (*size_up)(block *values, const cursor sides[2]);
   // Raises each column's peak to its size here, taken relative to the block's geometric mean, and
   // counts the places at which either side is not 0.
   void (*raise_peaks)(const block *values, double *peak, double *filled);
   double (*largest_unweighted)(const block *values, const double *inverse);
   void (*measure)(const block *values, const ruler *by, measures *out);
-  // Adds to the counts, writes each gap in ulps and returns the largest.
-  int64_t (*count_ulps)(const block *values, ulpsum_type type, ulp_counts *counts, int64_t *ulps);
+  // Adds to the counts, writes each gap in ulps and returns the largest. Quicker if both sides are of the
+  // type.
+  int64_t (*count_ulps)(const block *values, ulpsum_type type, bool is_one_type, ulp_counts *counts,
+                        int64_t *ulps);
 } diff_loops;
 
 PER_INSTRUCTION_SET(diff_loops)

@@ -56,11 +56,15 @@ static void widen(const void *x, size_t n, ulpsum_type type, double *to) {
 #define LOW_FILL (-999.0)
 #define HIGH_FILL 1e19
 
-static void size_up(block *values) {
+static void size_up(block *values, const cursor sides[2]) {
+  const size_t bytes[2] = {type_bytes(sides[0].from->t->type), type_bytes(sides[1].from->t->type)};
+  const char *next[2] = {sides[0].piece, sides[1].piece};
   real largest = {0};
   integers differing = {0}, zero_signs = {0};
   for (size_t i = 0; i < values->n; i += WIDTH) {
     const real a = at(values->a, i), b = at(values->b, i);
+    __builtin_prefetch(next[0] + i * bytes[0], 0, 2);
+    __builtin_prefetch(next[1] + i * bytes[1], 0, 2);
     const integers equal = a == b, is_fill = equal & ((a <= LOW_FILL) | (a >= HIGH_FILL));
     const integers are_finite = (absolute(a) <= DBL_MAX) & (absolute(b) <= DBL_MAX);
     const real size = (real)((integers)smaller(absolute(a), absolute(b)) & are_finite & ~is_fill);
@@ -128,8 +132,9 @@ INLINE integers rank_of(real v, ulpsum_type type) {
   // Adding the least normal number lines up a subnormal one's last place with its own.
   const integers is_subnormal = size < least_normal;
   const real lined_up = capped + (real)(is_subnormal & (integers)least_normal);
-  const words64 wide = (words64)((integers)lined_up - (integers)least_normal + (~is_subnormal & 1ll << 52));
-  return (integers)((wide + ((1ull << (dropped - 1)) - 1) + (wide >> dropped & 1)) >> dropped);
+  const words64 wide =
+      (words64)((integers)lined_up - (integers)least_normal + (~is_subnormal & (int64_t)1 << 52));
+  return (integers)((wide + (((uint64_t)1 << (dropped - 1)) - 1) + (wide >> dropped & 1)) >> dropped);
 }
 
 INLINE integers ulps_between(real a, real b, ulpsum_type type) {
@@ -143,16 +148,30 @@ INLINE integers ulps_between(real a, real b, ulpsum_type type) {
   return PICK(are_finite, PICK(is_far, most - 1, apart), most & ~are_same(a, b));
 }
 
-INLINE int64_t count_typed(const block *values, ulpsum_type type, ulp_counts *counts, int64_t *ulps) {
-  integers largest = {0}, a_larger = {0}, b_larger = {0};
+// Between normal values of the type that have one sign, the gap is that of their bits. Marks any others.
+INLINE integers ulps_if_plain(real a, real b, ulpsum_type type, integers *others) {
+  const integers x = (integers)a, y = (integers)b, apart = (integers)((words64)x - (words64)y);
+  const real lesser = smaller(absolute(a), absolute(b));
+  const integers is_plain = (lesser >= ldexp(1, 1 - type_bias(type))) & (absolute(a - b) < lesser);
+  *others |= apart & ~is_plain;
+  return (integers)((words64)PICK(apart < 0, 0 - (words64)apart, apart) >>
+                    (type_precision(ULPSUM_F64) - type_precision(type)));
+}
+
+// With `is_one_type`, gives up and returns -1 unless all gaps are plain.
+INLINE int64_t count_typed(const block *values, ulpsum_type type, bool is_one_type, ulp_counts *counts,
+                           int64_t *ulps) {
+  integers largest = {0}, a_larger = {0}, b_larger = {0}, others = {0};
   for (size_t i = 0; i < values->n; i += WIDTH) {
     const real a = at(values->a, i), b = at(values->b, i);
-    const integers apart = ulps_between(a, b, type);
+    const integers apart = is_one_type ? ulps_if_plain(a, b, type, &others) : ulps_between(a, b, type);
     memcpy(ulps + i, &apart, sizeof apart);
     largest = PICK(apart > largest, apart, largest);
     a_larger -= a > b;
     b_larger -= b > a;
   }
+  if (lane_total(others != 0))
+    return -1;
   counts->a_larger += (size_t)lane_total(a_larger);
   counts->b_larger += (size_t)lane_total(b_larger);
   int64_t most = 0;
@@ -168,9 +187,13 @@ static size_t count_over(const int64_t *ulps, size_t n, int64_t limit) {
   return (size_t)lane_total(over);
 }
 
-static int64_t count_ulps(const block *values, ulpsum_type type, ulp_counts *counts, int64_t *ulps) {
-  int64_t most = 0;
-  WITH_TYPE(type, most = count_typed(values, TYPE, counts, ulps));
+static int64_t count_ulps(const block *values, ulpsum_type type, bool is_one_type, ulp_counts *counts,
+                          int64_t *ulps) {
+  int64_t most = -1;
+  if (is_one_type)
+    WITH_TYPE(type, most = count_typed(values, TYPE, true, counts, ulps));
+  if (most < 0)
+    WITH_TYPE(type, most = count_typed(values, TYPE, false, counts, ulps));
   for (size_t range = 0, left = values->differing; left; range++) {
     const size_t over = most > ulp_range_ends[range] ? count_over(ulps, values->n, ulp_range_ends[range]) : 0;
     counts->histogram[range] += left - over;

@@ -83,7 +83,7 @@ side_signs read_signs(const pairing *p, const sample *drawn) {
   const int narrow = type_precision(carried[1]) < type_precision(carried[0]);
   side_signs signs = {.carried = carried[narrow], .format = {s[0].format, s[1].format}};
   const side *wide = &s[!narrow];
-  const bool wide_fits_too = wide->t->type_is_guess && wide->could_be[signs.carried];
+  const bool wide_fits_too = wide->t->type_is_guess && wide->could_be[MIN(signs.carried, ULPSUM_F64)];
   signs.narrower = carried[0] != carried[1] && !wide_fits_too ? narrow : -1;
   signs.shorter = is_shorter(s[1].format, s[0].format) ? 1 : is_shorter(s[0].format, s[1].format) ? 0 : -1;
   const int digits = MIN(s[0].format.digits, s[1].format.digits);

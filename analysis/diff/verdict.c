@@ -75,7 +75,7 @@ static void suspect_narrower(const examination *e, const evidence *v, finding *f
 
 static void name_suspects(const examination *e, const evidence *v, finding *f) {
   suspect_narrower(e, v, f);
-  if (f->verdict == SYSTEMATIC && find_miscount(&v->common).n > 0)
+  if (f->verdict == SYSTEMATIC && is_miscount(&v->common))
     suspect(f, "n - 1");
   f->has_overflow = !isinf(e->worst.a) != !isinf(e->worst.b) && !isnan(e->worst.a - e->worst.b);
   if (f->has_overflow)
