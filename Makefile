@@ -41,6 +41,7 @@ help:
 	@echo 'make            the libraries and the ulpsum command, in $(BUILD)/'
 	@echo 'make deps       install the Debian or Ubuntu packages that the targets below need'
 	@echo 'make bench      measure and plot, into results/local/ (options: docs/benchmark.md)'
+	@echo 'make audit MINE=FILE  test your own sum; make bench MINE=FILE also compares it (docs/audit.md)'
 	@echo 'make bench-corners  time every interface beside its peers on awkward inputs'
 	@echo 'make bench-verdicts count how often diff is wrong on pairs of a known cause'
 	@echo 'make plots      redraw the plots from the CSV files'

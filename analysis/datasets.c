@@ -36,7 +36,7 @@ bool dataset_is_random(dataset set) { return set.kind != CONSTANT && set.kind !=
 int widest_exponent(ulpsum_type type) { return type == ULPSUM_F64 ? 1000 : type == ULPSUM_F16 ? 14 : 100; }
 
 // One call of Philox makes a batch of values.
-enum { BATCH = 4 };
+enum { BATCH = 4, TILE = 64 * BATCH };
 
 typedef struct {
   dataset set;
@@ -62,35 +62,47 @@ static double spread_value(uint64_t bits, int range) {
 
 // The first half is spread, and the second holds the same values negated, in another order. They cancel
 // exactly, so the one or two values in the middle are the sum.
-static double ill_value(const recipe *r, size_t i) {
+static void make_ill(const recipe *r, size_t first, double v[TILE]) {
   const size_t half = (r->n - 1) / 2, middle = r->n - 2 * half;
-  if (i >= half && i < half + middle)
-    return r->residual / (double)middle;
   const uint64_t prime = ((uint64_t)1 << 61) - 1; // so multiplying by it permutes any shorter range
-  const size_t twin = i < half ? i : (size_t)((uint128)(i - half - middle) * prime % half);
-  const double v = spread_value(random_bits(r, twin / BATCH).v[twin % BATCH], r->exponent);
-  return i < half ? v : -v;
+  const size_t step = prime % MAX(half, 1), start = MAX(first, half + middle);
+  size_t twin = (size_t)((uint128)(start - half - middle) * step % MAX(half, 1));
+  philox4x64_ctr_t bits = {{0}};
+  for (size_t k = 0, i = first; k < TILE && i < r->n; k++, i++) {
+    if (i < half) {
+      bits = i % BATCH ? bits : random_bits(r, i / BATCH);
+      v[k] = spread_value(bits.v[i % BATCH], r->exponent);
+    } else if (i < half + middle) {
+      v[k] = r->residual / (double)middle;
+    } else {
+      v[k] = -spread_value(random_bits(r, twin / BATCH).v[twin % BATCH], r->exponent);
+      twin = twin + step >= half ? twin + step - half : twin + step;
+    }
+  }
 }
 
-static void make_batch(const recipe *r, size_t batch, double v[BATCH]) {
+static void make_random(const recipe *r, size_t first, double v[TILE]) {
   const dataset_kind kind = r->set.kind;
-  const philox4x64_ctr_t bits =
-      dataset_is_random(r->set) && kind != ILL ? random_bits(r, batch) : (philox4x64_ctr_t){{0}};
-  if (kind == NORMAL || kind == OFFSET) {
-    for (int k = 0; k < BATCH; k += 2) { // Box and Muller
-      const double radius = sqrt(-2 * log(1 - unit_interval(bits.v[k])));
-      const double angle = 2 * M_PI * unit_interval(bits.v[k + 1]);
-      v[k] = r->offset + radius * cos(angle), v[k + 1] = r->offset + radius * sin(angle);
-    }
-    return;
+  uint64_t bits[TILE];
+  for (size_t k = 0; k < TILE; k += BATCH)
+    memcpy(bits + k, random_bits(r, (first + k) / BATCH).v, BATCH * sizeof *bits);
+  for (size_t k = 0; k < TILE; k++)
+    v[k] = kind == SPREAD || kind == WIDE ? spread_value(bits[k], r->exponent) : unit_interval(bits[k]);
+  for (size_t k = 0; k < TILE && (kind == NORMAL || kind == OFFSET); k += 2) { // Box and Muller
+    const double radius = sqrt(-2 * log(1 - v[k])), angle = 2 * M_PI * v[k + 1];
+    v[k] = r->offset + radius * cos(angle);
+    v[k + 1] = r->offset + radius * sin(angle);
   }
-  for (size_t k = 0, i = batch * BATCH; k < BATCH; k++, i++)
-    v[k] = kind == UNIFORM    ? unit_interval(bits.v[k])
-           : kind == CONSTANT ? 0.1
-           : kind == HARMONIC ? 1 / (double)(i + 1)
-           : kind != ILL      ? spread_value(bits.v[k], r->exponent)
-           : i < r->n         ? ill_value(r, i)
-                              : 0;
+}
+
+static void make_tile(const recipe *r, size_t first, double v[TILE]) {
+  if (r->set.kind == ILL)
+    make_ill(r, first, v);
+  else if (dataset_is_random(r->set))
+    make_random(r, first, v);
+  else
+    for (int k = 0; k < TILE; k++)
+      v[k] = r->set.kind == CONSTANT ? 0.1 : 1 / ((double)first + k + 1);
 }
 
 static recipe make_recipe(dataset set, ulpsum_type type, size_t n) {
@@ -109,20 +121,33 @@ static recipe make_recipe(dataset set, ulpsum_type type, size_t n) {
   return r;
 }
 
-INLINE void store_batch(const recipe *r, size_t batch, size_t begin, size_t count, void *out, ulpsum_type t) {
-  double v[BATCH];
-  make_batch(r, batch, v);
-  const uint64_t one = convert_bits(double_bits(1), ULPSUM_F64, t);
-  for (size_t k = 0, i = batch * BATCH - begin; k < BATCH; k++, i++) {
-    const uint64_t bits = convert_bits(double_bits(v[k]), ULPSUM_F64, t);
-    if (i < count)
-      store_bits(out, i, t, bits - (r->set.kind == UNIFORM && bits == one)); // keep to [0, 1)
+// As convert_bits() does, but quicker for a result that is a normal number.
+INLINE uint64_t rounded_bits(double v, ulpsum_type t) {
+  const double least_normal = ldexp(1, 1 - type_bias(t));
+  if (t == ULPSUM_F64 || !(fabs(v) >= least_normal && fabs(v) < ldexp(1, type_bias(t))))
+    return convert_bits(double_bits(v), ULPSUM_F64, t);
+  const int dropped = type_precision(ULPSUM_F64) - type_precision(t);
+  const uint64_t size = double_bits(fabs(v)) - double_bits(least_normal) + implicit_bit(ULPSUM_F64);
+  const uint64_t below_half = ((uint64_t)1 << dropped) / 2 - 1;
+  return (size + below_half + (size >> dropped & 1)) >> dropped | (double_bits(v) >> 63) * sign_bit(t);
+}
+
+INLINE void store_tile(const recipe *r, const double *v, size_t count, void *out, ulpsum_type t) {
+  const uint64_t too_large = r->set.kind == UNIFORM ? rounded_bits(1, t) : nan_bits(t); // keep to [0, 1)
+  for (size_t k = 0; k < count; k++) {
+    const uint64_t bits = rounded_bits(v[k], t);
+    store_bits(out, k, t, bits - (bits == too_large));
   }
 }
 
 void dataset_fill(dataset set, ulpsum_type type, size_t n, size_t begin, size_t count, void *out) {
   const recipe r = make_recipe(set, type, n);
-#pragma omp parallel for if (count > 1 << 14)
-  for (size_t batch = begin / BATCH; batch < ceil_div(begin + count, BATCH); batch++)
-    WITH_TYPE(type, store_batch(&r, batch, begin, count, out, TYPE));
+#pragma omp parallel for schedule(static, 64) if (count > 1 << 14)
+  for (size_t first = begin / TILE * TILE; first < begin + count; first += TILE) {
+    double v[TILE];
+    make_tile(&r, first, v);
+    const size_t from = MAX(first, begin), to = MIN(first + TILE, begin + count);
+    WITH_TYPE(type, store_tile(&r, v + (from - first), to - from,
+                               (char *)out + (from - begin) * type_bytes(TYPE), TYPE));
+  }
 }

@@ -24,6 +24,9 @@ struct device {
   // A stopwatch around queued work. A cold start first empties the GPU's L2 cache.
   void (*start)(device *, bool cold);
   ulpsum_status (*stop)(device *, double *seconds);
+  // On a GPU, another: the work is captured in a CUDA graph, which then runs twice. The second run is timed.
+  void (*capture)(device *);
+  ulpsum_status (*replay)(device *, double *seconds);
 };
 
 device *cpu_device(void);

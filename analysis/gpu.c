@@ -63,6 +63,23 @@ static ulpsum_status gpu_stop(device *gpu, double *seconds) {
   return failed ? ULPSUM_CUDA_FAILED : ULPSUM_OK;
 }
 
+static void gpu_capture(device *gpu) { cudaStreamBeginCapture(gpu->stream, cudaStreamCaptureModeGlobal); }
+
+static ulpsum_status gpu_replay(device *gpu, double *seconds) {
+  cudaGraph_t graph = NULL;
+  cudaGraphExec_t runnable = NULL;
+  bool failed = cudaStreamEndCapture(gpu->stream, &graph) || cudaGraphInstantiate(&runnable, graph, 0) ||
+                cudaGraphLaunch(runnable, gpu->stream);
+  gpu_start(gpu, false);
+  failed = failed || cudaGraphLaunch(runnable, gpu->stream);
+  const ulpsum_status status = gpu_stop(gpu, seconds);
+  if (runnable)
+    cudaGraphExecDestroy(runnable);
+  if (graph)
+    cudaGraphDestroy(graph);
+  return failed ? ULPSUM_CUDA_FAILED : status;
+}
+
 // Null, or why the GPU cannot be used.
 static const char *open_gpu(device *gpu) {
   const ulpsum_status status = ulpsum_cuda_create(&gpu->workspace);
@@ -87,7 +104,9 @@ device *gpu_device(const char **why) {
                        .copy = gpu_copy,
                        .pin = gpu_pin,
                        .start = gpu_start,
-                       .stop = gpu_stop};
+                       .stop = gpu_stop,
+                       .capture = gpu_capture,
+                       .replay = gpu_replay};
   static const char *failure;
   if (!gpu.model[0] && !failure)
     failure = open_gpu(&gpu);

@@ -5,7 +5,7 @@
 #include "analysis/clock.h"
 #include "analysis/table.h"
 
-enum { MAX_SAMPLES = 11, MIN_SAMPLES = 3, MAX_GPU_BATCH = 200 };
+enum { MAX_SAMPLES = 11, MIN_SAMPLES = 3, MAX_GPU_BATCH = 200, MAX_GRAPH_CALLS = 100, GRAPH_SAMPLES = 5 };
 #define SAMPLE_SECONDS 2e-3   // a batch lasts about this long
 #define CONTENDER_SECONDS 0.1 // fewer samples are taken if all would last longer
 #define WARM_SECONDS 0.05     // a call this long warms itself up, so even the first is a sample
@@ -14,7 +14,7 @@ enum { MAX_SAMPLES = 11, MIN_SAMPLES = 3, MAX_GPU_BATCH = 200 };
 // while no branch predictor can learn the data.
 enum { CPU_WINDOW_BYTES = 256 << 10 };
 
-const char *timing_name(timing how) { return how == BATCH ? "batch" : how == COLD ? "cold" : "transfer"; }
+const char *timing_name(timing how) { return (const char *[]){"batch", "graph", "cold", "transfer"}[how]; }
 
 static ulpsum_status call(const course *track, const contender *one, const void *x) {
   task work = track->work;
@@ -30,33 +30,48 @@ static ulpsum_status fetch_answer(const course *track, const contender *one, dou
   return status;
 }
 
-// Seconds a call, over `calls` of them. *next is the place in the buffer, kept between samples.
-static ulpsum_status sample(const course *track, timing how, const contender *one, size_t calls, size_t *next,
-                            double *seconds) {
+static ulpsum_status time_with_copies(const course *track, const contender *one, double *seconds) {
+  const task *work = &track->work;
+  const double started = wall_seconds();
+  double answer;
+  ulpsum_status status =
+      track->on->copy(track->on, (void *)work->x, track->host, work->n * type_bytes(work->type));
+  status = status ? status : call(track, one, work->x);
+  status = status ? status : fetch_answer(track, one, &answer);
+  *seconds = wall_seconds() - started;
+  return status;
+}
+
+static ulpsum_status time_calls(const course *track, timing how, const contender *one, size_t calls,
+                                size_t *next, double *seconds) {
   device *on = track->on;
   const task *work = &track->work;
-  ulpsum_status status = ULPSUM_OK;
-  if (how == TRANSFER) {
-    const double started = wall_seconds();
-    double answer;
-    status = on->copy(on, (void *)work->x, track->host, work->n * type_bytes(work->type));
-    status = status ? status : call(track, one, work->x);
-    status = status ? status : fetch_answer(track, one, &answer);
-    *seconds = wall_seconds() - started;
-    return status;
-  }
   const size_t window =
       on->is_gpu ? track->held : MIN(track->held, CPU_WINDOW_BYTES / type_bytes(work->type));
   const size_t stride = ceil_div(work->n, 64) * 64; // keeps the alignment
-  on->start(on, how == COLD);
+  if (how == GRAPH)
+    on->capture(on);
+  else
+    on->start(on, how == COLD);
+  ulpsum_status status = ULPSUM_OK;
   for (size_t k = 0; k < calls && !status; k++) {
     *next = *next + work->n > window ? 0 : *next;
     status = call(track, one, offset_by(work->x, *next, work->type));
     *next += stride;
   }
-  const ulpsum_status stopped = on->stop(on, seconds);
+  const ulpsum_status stopped = (how == GRAPH ? on->replay : on->stop)(on, seconds);
   *seconds /= (double)calls;
   return status ? status : stopped;
+}
+
+// Seconds a call, over `calls` of them. *next is the place in the buffer, kept between samples.
+static ulpsum_status sample(const course *track, timing how, const contender *one, size_t calls, size_t *next,
+                            double *seconds) {
+  const ulpsum_status status = how == TRANSFER ? time_with_copies(track, one, seconds)
+                                               : time_calls(track, how, one, calls, next, seconds);
+  if (one->finished)
+    one->finished(status);
+  return status;
 }
 
 ulpsum_status first_call(const course *track, contender *one) {
@@ -73,6 +88,11 @@ typedef struct {
 
 // Warms the contender up, and decides how many samples of how many calls it gets.
 static ulpsum_status warm_up(const course *track, timing how, contender *one, runner *r, size_t *next) {
+  if (how == GRAPH) { // each sample warms itself up
+    *r = (runner){(size_t)fmin(ceil(SAMPLE_SECONDS / 2 / one->seconds), MAX_GRAPH_CALLS), GRAPH_SAMPLES, {0}};
+    one->samples = 0;
+    return ULPSUM_OK;
+  }
   double seconds = one->first_seconds;
   ulpsum_status status = ULPSUM_OK;
   r->calls = 1;

@@ -5,6 +5,7 @@
 
 typedef enum {
   BATCH,    // back to back, each call on the next part of the buffer
+  GRAPH,    // the same, replayed from a CUDA graph, which takes away the cost of launching
   COLD,     // one call, after emptying the GPU's L2 cache
   TRANSFER, // one call, from host memory to the GPU and back, by the wall clock
 } timing;
@@ -18,6 +19,7 @@ typedef struct {
   const char *name;
   ulpsum_status (*run)(device *, const task *); // null for the library
   ulpsum_options options;
+  void (*finished)(ulpsum_status); // if not null, is told when its calls so far have ended
 
   double answer, first_seconds; // from first_call()
   double seconds, spread;       // from race(): the median, and the interquartile range over the median
@@ -36,6 +38,7 @@ typedef struct {
 // Runs the contender once, for an answer to check before it is timed.
 ulpsum_status first_call(const course *track, contender *one);
 
-// Takes samples of all contenders in turn. Precondition: each has had its first call.
+// Takes samples of all contenders in turn. Precondition: each has had its first call, and for GRAPH a race
+// in BATCH.
 enum { MAX_CONTENDERS = 32 };
 ulpsum_status race(const course *track, timing how, contender *all, size_t count);

@@ -1,5 +1,7 @@
 // ulpsum-bench: error and throughput of every method, as CSV files. plots/draw makes the plots.
 #include "algorithms/formats.h"
+#include "bench/mine/mine.h"
+#include "bench/mine/watch.h"
 #include "bench/progress.h"
 #include "bench/ranking.h"
 #include "bench/results.h"
@@ -51,23 +53,31 @@ static void sweep_types(bench *b) {
         sweep(b);
 }
 
-int main(int argc, char **argv) {
-  static settings s;
-  static bench b = {.s = &s};
-  parse_settings(argc, argv, &s);
-  b.gpu = find_gpu(&s);
+static int run_bench(const void *chosen) {
+  static bench b;
+  const settings *s = b.s = chosen;
+  b.gpu = find_gpu(s);
   allocate(&b);
   reference_init(&b.truth);
-  open_results(&s, b.gpu);
+  open_results(s, b.gpu);
 
   sweep_types(&b);
   progress_start();
   sweep_types(&b);
   progress_finish();
 
-  write_ranking(&s, b.gpu);
-  const char *folder = close_results(&s, !progress_interrupted());
+  write_ranking(s, b.gpu);
+  const char *folder = close_results(s, !progress_interrupted());
   fprintf(stderr, "%s in %s\n",
           progress_interrupted() ? "Interrupted. What was measured is" : "The results are", folder);
   return progress_interrupted() ? 130 : 0;
+}
+
+int main(int argc, char **argv) {
+  static settings s;
+  parse_settings(argc, argv, &s);
+  if (!mine_as_peer())
+    return run_bench(&s);
+  s.audit = check_mine(s.mine_types);
+  return s.only_audit ? 0 : run_watched(run_bench, &s, false);
 }

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 
 #include "algorithms/formats.h"
+#include "bench/load.h"
 #include "bench/peers.h"
 #include "bench/progress.h"
 #include "bench/ranking.h"
 #include "bench/results.h"
 
 enum { REPEATED_RUNS = 100 };
+#define WIDE_SPREAD 0.1
 
 // The contenders on one device with one thread count.
 typedef struct {
@@ -19,7 +21,7 @@ typedef struct {
   const peer *peer_of[MAX_CONTENDERS]; // null for the library's methods
 } field;
 
-static bool disqualified[MAX_CONTENDERS][ULPSUM_F64 + 1]; // by peer and type
+static bool disqualified[PEERS][ULPSUM_F64 + 1]; // by peer and type
 
 void must(ulpsum_status status, const char *doing) {
   if (status)
@@ -28,7 +30,8 @@ void must(ulpsum_status status, const char *doing) {
 
 static void enter(field *f, const char *name, const peer *p, ulpsum_options options) {
   f->peer_of[f->count] = p;
-  f->all[f->count++] = (contender){.name = name, .run = p ? p->run : NULL, .options = options};
+  f->all[f->count++] = (contender){
+      .name = name, .run = p ? p->run : NULL, .options = options, .finished = p ? p->finished : NULL};
 }
 
 static bool has_answer(const field *f, size_t i) { return !f->peer_of[i] || !f->peer_of[i]->only_reads; }
@@ -48,11 +51,13 @@ static bool is_right(const bench *b, const contender *one) {
 }
 
 static bool peer_takes_part(const bench *b, const field *f, const peer *p, unsigned what) {
-  if (p->on_gpu != f->track.on->is_gpu || (!p->only_reads && !wants_method(b->s, p->name)))
+  if (p->on_gpu != f->track.on->is_gpu || (!p->only_reads && !p->is_mine && !wants_method(b->s, p->name)))
     return false;
   if (p->only_reads)
     return what & TIMES;
-  if (b->type != b->accumulator || b->n > INT32_MAX)
+  if (p->is_mine)
+    return b->s->mine_types[b->type] && b->type == b->accumulator;
+  if (b->type != b->accumulator || b->n > INT32_MAX || what & NO_PEERS)
     return false;
   return !p->one_thread || (!(what & EXACT_ONLY) && (what & TIMES ? f->threads == 1 : b->n <= 1 << 24));
 }
@@ -81,9 +86,9 @@ static void line_up(const bench *b, field *f, device *on, int threads, unsigned 
               ulpsum_type_name(b->type), b->data);
   }
   options.method = ULPSUM_SEQUENTIAL; // whose bound holds for any order, and so for a peer
-  const peer *p;
-  for (size_t i = 0; (p = peer_at(i)); i++) {
-    if (disqualified[i][b->type] || !peer_takes_part(b, f, p, what))
+  for (size_t i = 0; i < PEERS; i++) {
+    const peer *p = peer_at(i);
+    if (!p || disqualified[i][b->type] || !peer_takes_part(b, f, p, what))
       continue;
     enter(f, p->name, p, options);
     contender *one = &f->all[f->count - 1];
@@ -105,7 +110,8 @@ static void record_key(result_file file, const bench *b, const field *f, size_t 
 }
 
 static standing *standing_of(const bench *b, const field *f, size_t i) {
-  return find_standing(f->track.on->name, f->all[i].name, !f->peer_of[i], b->type, b->accumulator, b->n);
+  return find_standing(f->track.on->name, f->all[i].name, !f->peer_of[i] || f->peer_of[i]->is_mine, b->type,
+                       b->accumulator, b->n);
 }
 
 static void record_errors(const bench *b, const field *f, unsigned what) {
@@ -130,16 +136,51 @@ static void record_errors(const bench *b, const field *f, unsigned what) {
   }
 }
 
+static double widest_spread(const field *f) {
+  double widest = 0;
+  for (size_t i = 0; i < f->count; i++)
+    widest = fmax(widest, has_answer(f, i) ? f->all[i].spread : 0);
+  return widest;
+}
+
+// Times that the closing table rests on are taken again while they are unsteady, and each contender keeps its
+// steadiest. Returns whether the machine stayed busy with other work.
+static bool race_until_steady(field *f) {
+  enum { TRIES = 3 };
+  bool is_busy = true;
+  for (int try = 0; try < TRIES && (is_busy || widest_spread(f) > WIDE_SPREAD); try++) {
+    const bool was_busy = f->threads && is_machine_busy(f->threads);
+    field again = {.track = f->track};
+    for (size_t i = 0; i < f->count; i++)
+      if (!try || f->all[i].spread > WIDE_SPREAD || (is_busy && !was_busy))
+        again.all[again.count++] = f->all[i];
+    must(race(&f->track, BATCH, again.all, again.count), "timing");
+    for (contender *one = f->all, *twin = again.all; twin < again.all + again.count; twin++) {
+      while (one->name != twin->name)
+        one++;
+      if (!try || (is_busy && !was_busy) || twin->spread < one->spread)
+        *one = *twin;
+    }
+    is_busy &= was_busy || (f->threads && is_machine_busy(f->threads));
+  }
+  return is_busy;
+}
+
 static void record_times(const bench *b, field *f, timing how, unsigned what) {
-  must(race(&f->track, how, f->all, f->count), "timing");
+  const bool is_ranked = what & RANKED && how == BATCH && (!f->threads || f->threads == b->s->threads);
+  bool is_busy = false;
+  if (is_ranked && what & IN_TABLE)
+    is_busy = race_until_steady(f);
+  else
+    must(race(&f->track, how, f->all, f->count), "timing");
   for (size_t i = 0; i < f->count; i++) {
     const contender *one = &f->all[i];
     const double gb_per_s = 1e-9 * (double)(b->n * type_bytes(b->type)) / one->seconds;
     record_key(SPEED_CSV, b, f, i);
     record(SPEED_CSV, "%s,%d,%.4g,%.3f,%d,%.4g\n", timing_name(how), f->threads, one->seconds, one->spread,
            one->samples, gb_per_s);
-    if (what & RANKED && how == BATCH && (!f->threads || f->threads == b->s->threads) && has_answer(f, i))
-      standing_of(b, f, i)->gb_per_s = fmin(standing_of(b, f, i)->gb_per_s, gb_per_s);
+    if (is_ranked && has_answer(f, i))
+      note_speed(standing_of(b, f, i), gb_per_s, one->spread, is_busy);
   }
 }
 
@@ -159,12 +200,23 @@ static void record_repeats(const bench *b, field *f) {
   }
 }
 
-static void drop_slow_calls(field *f) {
-  size_t kept = 0;
+static field those_within(const field *f, double seconds, bool in_graph) {
+  field kept = {.track = f->track};
   for (size_t i = 0; i < f->count; i++)
-    if (f->all[i].first_seconds <= SLOW_CALL_SECONDS)
-      f->peer_of[kept] = f->peer_of[i], f->all[kept++] = f->all[i];
-  f->count = kept;
+    if (f->all[i].seconds <= seconds && !(in_graph && f->peer_of[i] && f->peer_of[i]->breaks_graphs)) {
+      kept.peer_of[kept.count] = f->peer_of[i];
+      kept.all[kept.count++] = f->all[i];
+    }
+  return kept;
+}
+
+// A graph takes away microseconds, which a slow call would not notice.
+static void record_other_gpu_times(const bench *b, const field *f, unsigned what) {
+  field in_graph = those_within(f, b->s->full ? INFINITY : SLOW_CALL_SECONDS / 50, true);
+  record_times(b, &in_graph, GRAPH, what);
+  field alone = those_within(f, b->s->full ? INFINITY : SLOW_CALL_SECONDS, false);
+  record_times(b, &alone, COLD, what);
+  record_times(b, &alone, TRANSFER, what);
 }
 
 static void compare_bits(const bench *b, const field *first, const field *f) {
@@ -207,11 +259,7 @@ void measure(bench *b, size_t n, unsigned what) {
       record_repeats(b, &f);
     if (wanted & TIMES)
       record_times(b, &f, BATCH, wanted);
-    if (wanted & TIMES && !(wanted & EXACT_ONLY) && v->on->is_gpu) {
-      if (!b->s->full)
-        drop_slow_calls(&f);
-      record_times(b, &f, COLD, wanted);
-      record_times(b, &f, TRANSFER, wanted);
-    }
+    if (wanted & TIMES && !(wanted & EXACT_ONLY) && v->on->is_gpu)
+      record_other_gpu_times(b, &f, wanted);
   }
 }

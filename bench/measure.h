@@ -25,6 +25,8 @@ enum {
   RANKED = 8,      // the figures count towards the closing table
   EXACT_ONLY = 16, // only exact and the plain peers, and only back to back
   SPARE_GPU = 32,  // sequential takes seconds there, for the bits that the CPU has just given
+  NO_PEERS = 64,
+  IN_TABLE = 128, // the size has a row in the closing table
 };
 
 // Where the contenders run: on one thread, on all, and on the GPU.

@@ -2,23 +2,17 @@
 
 #include <cblas.h>
 #include <limits.h>
+#include <omp.h>
 #include <stdio.h>
 
 #include "algorithms/formats.h"
 #include "analysis/explain/loops.h"
+#include "analysis/isa.h"
+#include "bench/mine/mine.h"
 #include "kernels/cpu/threads.h"
 
 read_loop read_bytes_baseline, read_bytes_avx2, read_bytes_avx512;
-
-static read_loop *widest_read_loop(void) {
-#ifdef __x86_64__
-  if (!strcmp(ulpsum_instruction_set(), "avx512"))
-    return read_bytes_avx512;
-  if (!strcmp(ulpsum_instruction_set(), "avx2"))
-    return read_bytes_avx2;
-#endif
-  return read_bytes_baseline;
-}
+peer_run openmp_sum_baseline, openmp_sum_avx2, openmp_sum_avx512;
 
 static read_loop *read_bytes;
 
@@ -34,7 +28,7 @@ static ulpsum_status cpu_read(device *cpu, const task *t) {
   (void)cpu;
   const size_t bytes = t->n * type_bytes(t->type);
   if (!read_bytes)
-    read_bytes = widest_read_loop();
+    read_bytes = WIDEST(read_bytes);
   ulps_in_parallel(ulps_threads_for(bytes, t->options.threads), ceil_div(bytes, 64), read_range, (void *)t);
   return ULPSUM_OK;
 }
@@ -58,18 +52,19 @@ static ulpsum_status textbook_kahan(device *cpu, const task *t) {
   return ULPSUM_OK;
 }
 
-enum { CPU_READ, OPENBLAS, TEXTBOOK_KAHAN, GPU_READ, CUB, CUB_REPRODUCIBLE, PEERS };
+enum { CPU_READ, OPENMP, OPENBLAS, TEXTBOOK_KAHAN, GPU_READ, CUB, CUB_REPRODUCIBLE, MINE };
 
 const peer *peer_at(size_t index) {
   static peer peers[PEERS] = {[CPU_READ] = {"read", cpu_read, .only_reads = true},
                               [OPENBLAS] = {"openblas", openblas_sum, .one_thread = false},
                               [TEXTBOOK_KAHAN] = {"textbook-kahan", textbook_kahan, .one_thread = true}};
+  peers[OPENMP] = (peer){.name = "openmp", .run = WIDEST(openmp_sum)};
 #ifdef ULPSUM_CUDA
   peers[GPU_READ] = (peer){"read", gpu_read, .on_gpu = true, .only_reads = true};
   peers[CUB] = (peer){"cub", cub_sum, .on_gpu = true};
   peers[CUB_REPRODUCIBLE] = (peer){"cub-reproducible", cub_reproducible, .on_gpu = true};
 #endif
-  return index < PEERS && peers[index].run ? &peers[index] : NULL;
+  return index == MINE ? mine_as_peer() : peers[index].run ? &peers[index] : NULL;
 }
 
 const peer *read_peer(bool on_gpu) { return peer_at(on_gpu ? GPU_READ : CPU_READ); }
@@ -99,7 +94,10 @@ bool is_peer_name(const char *name) {
   return strcasestr(" " PEER_NAMES ",", item);
 }
 
-void peers_use_threads(int threads) { openblas_set_num_threads(threads); }
+void peers_use_threads(int threads) {
+  openblas_set_num_threads(threads);
+  omp_set_num_threads(threads);
+}
 
 const char *peers_versions(void) {
   static char text[256];

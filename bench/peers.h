@@ -11,13 +11,17 @@ typedef struct {
   bool on_gpu;
   bool only_reads; // it has no answer, and takes any type; the others take f32 and f64
   bool one_thread;
+  bool is_mine;                    // the user's own
+  bool breaks_graphs;              // it does what a CUDA graph cannot capture
+  void (*finished)(ulpsum_status); // as for a contender
 } peer;
 
 // Whether or not this build has them all.
-#define PEER_NAMES "read, openblas, textbook-kahan, cub, cub-reproducible"
+#define PEER_NAMES "read, openmp, openblas, textbook-kahan, cub, cub-reproducible"
 bool is_peer_name(const char *name);
 
-// Null past the last.
+// Null for one that this run lacks.
+enum { PEERS = 8 };
 const peer *peer_at(size_t index);
 
 const peer *read_peer(bool on_gpu);
@@ -25,7 +29,7 @@ const peer *sum_peer(bool on_gpu);
 const peer *dot_peer(bool on_gpu);
 const peer *kahan_peer(void);
 
-// Sets how many threads OpenBLAS uses. An OpenMP build of it sets the same number for all of OpenMP.
+// Sets how many threads OpenBLAS and OpenMP use.
 void peers_use_threads(int threads);
 
 // The versions of the peers' libraries.

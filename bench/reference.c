@@ -1,6 +1,7 @@
 #include "bench/reference.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -49,15 +50,46 @@ double reference_value(const void *x, size_t i, ulpsum_type type) {
 void reference_init(reference *truth) { mpfr_init2(truth->sum, REFERENCE_BITS); }
 void reference_clear(reference *truth) { mpfr_clear(truth->sum); }
 
+// A key's values are counted and their fractions added. Neighbours go to different copies, as they often
+// have the same key.
+enum { COPIES = 4 };
+typedef struct {
+  uint64_t count, fractions;
+} tally;
+
+// Before the next value could overflow `fractions`, it is emptied into the total.
+static inline __attribute__((always_inline)) void tally_range(wide *total, const void *x, size_t begin,
+                                                              size_t end, layout f) {
+  const size_t keys = (size_t)2 << f.exponent_bits;
+  tally tallies[keys][COPIES];
+  memset(tallies, 0, sizeof tallies);
+  for (size_t i = begin; i < end; i++) {
+    const uint64_t bits = raw(x, i, f);
+    tally *t = &tallies[bits >> f.fraction_bits][i % COPIES];
+    t->count++;
+    t->fractions += bits & (((uint64_t)1 << f.fraction_bits) - 1);
+    if (t->fractions >> 63) {
+      total[bits >> f.fraction_bits] += t->fractions;
+      t->fractions = 0;
+    }
+  }
+  for (size_t key = 0; key < keys; key++)
+    for (const tally *t = tallies[key]; t < tallies[key] + COPIES; t++)
+      total[key] += t->fractions + (field_of(key, f) ? (wide)t->count << f.fraction_bits : 0);
+}
+
 // mpfr_add would cost 30 ns a value, so mantissas are first added as integers, one for each key.
-static void collect(wide total[MAX_KEYS], const void *x, size_t n, layout f) {
+static void collect(wide total[MAX_KEYS], const void *x, size_t n, ulpsum_type type) {
 #pragma omp parallel if (n > 1 << 16)
   {
     wide mine[MAX_KEYS] = {0};
-#pragma omp for
-    for (size_t i = 0; i < n; i++) {
-      const uint64_t bits = raw(x, i, f);
-      mine[bits >> f.fraction_bits] += mantissa(bits, f);
+    const size_t part = (size_t)omp_get_thread_num(), each = n / (size_t)omp_get_num_threads() + 1;
+    const size_t begin = part * each, end = begin + each < n ? begin + each : n;
+    switch (type) { // so that each loop knows its layout
+    case ULPSUM_F16: tally_range(mine, x, begin, end, layouts[ULPSUM_F16]); break;
+    case ULPSUM_BF16: tally_range(mine, x, begin, end, layouts[ULPSUM_BF16]); break;
+    case ULPSUM_F32: tally_range(mine, x, begin, end, layouts[ULPSUM_F32]); break;
+    default: tally_range(mine, x, begin, end, layouts[ULPSUM_F64]);
     }
 #pragma omp critical
     for (size_t key = 0; key < MAX_KEYS; key++)
@@ -78,7 +110,7 @@ static double add_specials(const void *x, size_t n, ulpsum_type type) {
 void reference_sum(reference *truth, const void *x, size_t n, ulpsum_type type) {
   const layout f = layouts[type];
   wide total[MAX_KEYS] = {0};
-  collect(total, x, n, f);
+  collect(total, x, n, type);
 
   mpfr_t terms[MAX_KEYS], magnitude;
   mpfr_ptr pointers[MAX_KEYS];

@@ -10,7 +10,7 @@
 
 #include "algorithms/formats.h"
 #include "analysis/names.h"
-#include "bench/peers.h"
+#include "bench/mine/mine.h"
 
 #define MAX_SIZE ((size_t)1 << 36)
 
@@ -25,6 +25,8 @@ static const char usage[] =
     "  --sizes=LIST         such as 1000,1M, or 1K..1G for every fourth multiple (1K..1G)\n"
     "  --threads=N          how many CPU threads to time besides one (all)\n"
     "  --device=LIST        cpu, gpu (all that are present)\n"
+    "  --mine=LIBRARY       audit your own sum, from a shared library, and time it too\n"
+    "  --only-audit         stop after that audit\n"
     "  --quick              a short run, up to 1M\n"
     "  --full               every data set and accumulator at every size\n"
     "  --no-table           do not print the closing table\n";
@@ -81,7 +83,7 @@ static void take_sizes(settings *s, char *item) {
 
 static void take_method(settings *s, char *item) {
   ulpsum_method method;
-  if (!parse_method(item, &method) && !is_peer_name(item))
+  if (!parse_method(item, &method) && !is_peer_name(item) && strcasecmp(item, "mine") != 0)
     give_up("'%s' is not a method (%s) or a peer (" PEER_NAMES ")", item, method_names());
   if (s->method_count == MAX_CHOICES)
     give_up("at most %d methods can be given", MAX_CHOICES);
@@ -158,6 +160,19 @@ static void take_file(settings *s, read_request input) {
     give_up("%s has only %zu values, fewer than the sizes asked for", s->path, s->file.n);
 }
 
+// Without a choice of types, only those that it has are run.
+static void take_mine(settings *s, const char *path) {
+  load_mine(path, s->mine_types);
+  if (!memchr(s->types, true, sizeof s->types))
+    memcpy(s->types, s->mine_types, sizeof s->types);
+  for (ulpsum_type t = ULPSUM_F16; t <= ULPSUM_F64; t++)
+    s->mine_types[t] &= s->types[t];
+  if (!memchr(s->mine_types, true, sizeof s->mine_types))
+    give_up("your file has no function for the types that were asked for");
+  if (s->use_cpu != s->use_gpu && s->use_gpu != mine_as_peer()->on_gpu)
+    give_up("your function does not run on the device that was asked for");
+}
+
 static void fill_defaults(settings *s) {
   s->needs_gpu = s->use_gpu;
   if (!s->use_cpu && !s->use_gpu)
@@ -175,15 +190,31 @@ static void fill_defaults(settings *s) {
 }
 
 void parse_settings(int argc, char **argv, settings *s) {
-  static const struct option options[] = {
-      {"out", 1, 0, 'o'},          {"methods", 1, 0, 'm'},   {"types", 1, 0, 't'},
-      {"accumulators", 1, 0, 'a'}, {"data", 1, 0, 'd'},      {"sizes", 1, 0, 's'},
-      {"threads", 1, 0, 'j'},      {"device", 1, 0, 'D'},    {"quick", 0, 0, 'q'},
-      {"full", 0, 0, 'f'},         {"no-table", 0, 0, 'n'},  {"help", 0, 0, 'h'},
-      {"column", 1, 0, 'c'},       {"skip", 1, 0, 'k'},      {"separator", 1, 0, 'R'},
-      {"decimal", 1, 0, 'R'},      {"thousands", 1, 0, 'R'}, {"header", 1, 0, 'R'},
-      {"index", 1, 0, 'R'},        {"comments", 1, 0, 'R'},  {0, 0, 0, 0}};
+  static const struct option options[] = {{"out", 1, 0, 'o'},
+                                          {"methods", 1, 0, 'm'},
+                                          {"types", 1, 0, 't'},
+                                          {"accumulators", 1, 0, 'a'},
+                                          {"data", 1, 0, 'd'},
+                                          {"sizes", 1, 0, 's'},
+                                          {"threads", 1, 0, 'j'},
+                                          {"device", 1, 0, 'D'},
+                                          {"quick", 0, 0, 'q'},
+                                          {"full", 0, 0, 'f'},
+                                          {"no-table", 0, 0, 'n'},
+                                          {"help", 0, 0, 'h'},
+                                          {"column", 1, 0, 'c'},
+                                          {"skip", 1, 0, 'k'},
+                                          {"separator", 1, 0, 'R'},
+                                          {"decimal", 1, 0, 'R'},
+                                          {"thousands", 1, 0, 'R'},
+                                          {"header", 1, 0, 'R'},
+                                          {"index", 1, 0, 'R'},
+                                          {"comments", 1, 0, 'R'},
+                                          {"mine", 1, 0, 'M'},
+                                          {"only-audit", 0, 0, 'A'},
+                                          {0, 0, 0, 0}};
   read_request input = {0};
+  const char *mine = NULL;
   *s = (settings){.out = "results/local", .show_table = true, .threads = MIN(omp_get_max_threads(), 256)};
   for (int option, which; (option = getopt_long(argc, argv, "h", options, &which)) != -1;) {
     switch (option) {
@@ -198,6 +229,8 @@ void parse_settings(int argc, char **argv, settings *s) {
     case 's': take_list(s, optarg, take_sizes); break;
     case 'D': take_list(s, optarg, take_device); break;
     case 'j': take_threads(s, optarg); break;
+    case 'M': mine = optarg; break;
+    case 'A': s->only_audit = true; break;
     case 'q': s->quick = true; break;
     case 'f': s->full = true; break;
     case 'n': s->show_table = false; break;
@@ -215,5 +248,9 @@ void parse_settings(int argc, char **argv, settings *s) {
     take_file(s, input);
   else if (input.column || input.skip)
     give_up("--column and --skip need --data=FILE");
+  if (mine)
+    take_mine(s, mine);
+  else if (s->only_audit)
+    give_up("there is nothing to audit: give MINE=FILE");
   fill_defaults(s);
 }

@@ -10,8 +10,10 @@ enum { MAX_CHOICES = 32 };
 
 typedef struct {
   const char *out;
-  bool quick, full, show_table, use_cpu, use_gpu, needs_gpu;
-  int threads; // what "all threads" means
+  bool quick, full, show_table, use_cpu, use_gpu, needs_gpu, only_audit;
+  bool mine_types[ULPSUM_F64 + 1];
+  const char *audit; // its report, or null
+  int threads;       // what "all threads" means
   bool types[ULPSUM_F64 + 1], accumulators[ULPSUM_F64 + 1];
   const char *methods[MAX_CHOICES]; // none means all
   size_t method_count;

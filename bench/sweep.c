@@ -3,19 +3,32 @@
 #include "algorithms/formats.h"
 #include "bench/operations.h"
 #include "bench/progress.h"
+#include "bench/ranking.h"
 
-// By default, sizes past SHORT_SWEEP get one seed and three data sets.
+// By default, sizes past SHORT_SWEEP get one seed, and fewer peers.
 enum { SHORT_SWEEP = 1 << 24, CONDITION_SIZE = 1 << 16, REPEATS_SIZE = 1 << 20, RANGE_SIZE = 1 << 26 };
 enum { OPERATIONS_SIZE = 1 << 26 };
 
-static uint64_t seeds_at(const settings *s, dataset set, size_t n) {
-  const bool everywhere =
-      s->full || s->data_chosen || set.kind == UNIFORM || set.kind == NORMAL || set.kind == CONSTANT;
-  if (n > SHORT_SWEEP && !everywhere)
-    return 0;
-  if (!dataset_is_random(set) || (n > SHORT_SWEEP && !s->full))
+// The first plot shows uniform f32 values, so those get more.
+static uint64_t seeds_at(const bench *b, dataset set, size_t n) {
+  const bool is_headline = set.kind == UNIFORM && b->type == ULPSUM_F32;
+  if (!dataset_is_random(set) || (n > SHORT_SWEEP && !b->s->full && !is_headline))
     return 1;
-  return s->quick ? 2 : n > 1 << 20 ? 3 : 5;
+  if (b->s->quick)
+    return 3;
+  return is_headline && n <= SHORT_SWEEP ? 15 : n > 1 << 20 ? 3 : 5;
+}
+
+static unsigned what_to_measure(const bench *b, dataset set, size_t n, size_t largest) {
+  const settings *s = b->s;
+  const bool has_all = s->full || s->data_chosen;
+  const unsigned ranked = set.kind != ILL || s->data_count == 1 ? RANKED : 0;
+  if (set.seed == 1 && (has_all || set.kind == UNIFORM))
+    return ERRORS | TIMES | ranked | (n == TABLE_SIZE || n == largest ? IN_TABLE : 0);
+  if (n <= SHORT_SWEEP || s->full)
+    return ERRORS | ranked;
+  const bool has_peers = has_all || set.kind == NORMAL || set.kind == CONSTANT;
+  return ERRORS | ranked | SPARE_GPU | (has_peers ? 0 : NO_PEERS);
 }
 
 // The largest size that was asked for and fits, or 0.
@@ -53,24 +66,21 @@ static void point(bench *b, size_t n, unsigned what) {
 }
 
 // A shorter array is the start of a longer one, so the buffer is filled once for all sizes. Not so `ill`,
-// which is left out of the table too unless it was asked for: on it only exact is ever right.
+// which is left out of the table too unless it is the only data: on it only exact is ever right.
 static void sweep_sizes(bench *b, dataset set) {
   const settings *s = b->s;
   const size_t largest = largest_size(b);
   for (set.seed = 1;; set.seed++) {
     size_t count = 0;
     while (count < s->size_count && s->sizes[count] <= largest &&
-           seeds_at(s, set, s->sizes[count]) >= set.seed)
+           seeds_at(b, set, s->sizes[count]) >= set.seed)
       count++;
     if (!count)
       return;
-    const bool timed = set.seed == 1 && (s->full || s->data_chosen || set.kind == UNIFORM);
     for (size_t i = 0; i < count; i++) {
       if (set.kind == ILL || i == 0)
         fill(b, set, s->sizes[set.kind == ILL ? i : count - 1]);
-      const unsigned untimed = s->sizes[i] > SHORT_SWEEP && !s->full ? SPARE_GPU : 0;
-      point(b, s->sizes[i],
-            ERRORS | (timed ? TIMES : untimed) | (set.kind != ILL || s->data_chosen ? RANKED : 0));
+      point(b, s->sizes[i], what_to_measure(b, set, s->sizes[i], largest));
     }
   }
 }

@@ -30,8 +30,8 @@ void open_input(opened_file *file, const char *operand) {
     return;
   }
   split_operand(file, operand);
-  open_file(&file->in, file->path); // NOLINT(clang-analyzer-unix.Malloc): close_input() frees the path
-  file->kind = kind_of(&file->in, file->path);
+  open_file(&file->in, file->path);
+  file->kind = kind_of(&file->in, file->path); // NOLINT(clang-analyzer-unix.Malloc): close_input() frees it
   if (file->kind == GZIP_FILE) {
     unpack_gzip(&file->in);
     file->kind = kind_of(&file->in, file->path);

@@ -6,8 +6,9 @@ CCCL =
 OPENBLAS_CFLAGS = $(shell pkg-config --cflags openblas 2>/dev/null)
 OPENBLAS_LIBS = -lopenblas
 
-BENCH_OBJECTS := $(call objects,$(filter-out bench/read.c,$(wildcard bench/*.c))) \
-  $(call variants,bench/read.c,$(ISAS),64) $(if $(NVCC),$(call objects,bench/peers_cuda.cu))
+BENCH_PER_ISA := bench/openmp.c bench/read.c
+BENCH_OBJECTS := $(call objects,$(filter-out $(BENCH_PER_ISA),$(wildcard bench/*.c bench/mine/*.c))) \
+  $(call variants,$(BENCH_PER_ISA),$(ISAS),64) $(if $(NVCC),$(call objects,bench/peers_cuda.cu))
 $(BENCH_OBJECTS): | $(call need,libmpfr-dev libopenblas-openmp-dev)
 $(call objects,bench/peers.c): private EXTRA = $(CUDA_CFLAGS) $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS))
 $(call objects,bench/peers_cuda.cu): private EXTRA = $(if $(CCCL),-I$(CCCL))
@@ -20,11 +21,11 @@ $(BUILD)/include/provenance.h: always
 	$(call update,'#define COMMIT "$(or $(shell git describe --always --dirty 2>/dev/null),unknown)"' \
 	  '#define COMPILERS "$(shell $(CC) --version 2>/dev/null | head -n 1)$(if $(NVCC),; nvcc $(CUDA_VERSION))"')
 
-PEER_OBJECTS := $(foreach o,$(BENCH_OBJECTS),$(if $(filter peers% read.% reference.o,$(notdir $(o))),$(o)))
+PEER_OBJECTS := $(foreach o,$(BENCH_OBJECTS),$(if $(filter peers% openmp.% read.% reference.o mine.o watch.o,$(notdir $(o))),$(o)))
 CUBLAS_LIBS = $(foreach folder,$(call cuda_folder_of,libcublas.so),-L$(folder) -Xlinker -rpath=$(folder)) -lcublas
-BENCH_LIBS = -lmpfr $(OPENBLAS_LIBS) $(ANALYSIS_LIBS) $(if $(NVCC),$(CUBLAS_LIBS))
+BENCH_LIBS = -ldl -lmpfr $(OPENBLAS_LIBS) $(ANALYSIS_LIBS) $(if $(NVCC),$(CUBLAS_LIBS))
 
-$(BUILD)/ulpsum-bench: $(BENCH_OBJECTS) $(FILES_OBJECTS) $(ANALYSIS)
+$(BUILD)/ulpsum-bench: $(BENCH_OBJECTS) $(FILES_OBJECTS) $(REPORT_OBJECTS) $(ANALYSIS)
 	$(call SAY,link) $(LINK) $(FILES_LIBS) $(BENCH_LIBS)
 
 # $(call option,VARIABLE,--flag) passes the variable's text on as it is, if it is set.
@@ -33,9 +34,26 @@ option = $(if $(value $(1)),$(2)=$(call quoted,$(1)))
 switch = $(if $(filter-out 0 no false,$($(1))),$(2))
 RESULTS = results/$(call quoted,NAME)
 
-.PHONY: bench bench-corners plots
-bench: $(BUILD)/ulpsum-bench
-	@$< --out=$(RESULTS) $(call switch,QUICK,--quick) $(call switch,FULL,--full) \
+# The user's own sum, built as its own program might be. It may have a main(), and is built afresh each time.
+MINE_LIBRARY := $(BUILD)/mine.so
+MINE_FLAGS =
+mine_ends_in = $(filter $(addprefix %,$(1)),$(lastword $(value MINE)))
+MINE_CPU_FLAGS = -O3 -march=native -fopenmp -fPIC -Wl,-Bsymbolic,--no-undefined
+MINE_COMPILER = $(if $(call mine_ends_in,.c),$(CC) $(MINE_CPU_FLAGS), \
+  $(if $(call mine_ends_in,.cpp .cc .cxx),$(CXX) -std=c++17 $(MINE_CPU_FLAGS), \
+  $(if $(call mine_ends_in,.cu),$(or $(NVCC),$(error MINE is CUDA, and nvcc was not found)) -O3 -std=c++17 \
+    -lineinfo $(CUDA_TARGETS) -Xcompiler -fPIC -Xlinker -Bsymbolic,--no-undefined bench/mine/errors.cu, \
+  $(error MINE must name a file that ends in .c, .cpp or .cu))))
+$(MINE_LIBRARY): always
+	@mkdir -p $(@D) && $(MINE_COMPILER) -shared -Iinclude -o $@ $(call quoted,MINE) $(MINE_FLAGS) -lm
+WITH_MINE = $(if $(value MINE),$(MINE_LIBRARY))
+
+.PHONY: audit bench bench-corners plots
+audit: $(BUILD)/ulpsum-bench $(WITH_MINE)
+	@$< --only-audit $(addprefix --mine=,$(WITH_MINE)) $(call option,TYPES,--types)
+
+bench: $(BUILD)/ulpsum-bench $(WITH_MINE)
+	@$< --out=$(RESULTS) $(addprefix --mine=,$(WITH_MINE)) $(call switch,QUICK,--quick) $(call switch,FULL,--full) \
 	  $(call option,METHODS,--methods) $(call option,TYPES,--types) $(call option,DATA,--data) \
 	  $(call option,ACCUMULATORS,--accumulators) $(call option,SIZES,--sizes) \
 	  $(call option,THREADS,--threads) $(call option,DEVICE,--device) \
@@ -43,7 +61,7 @@ bench: $(BUILD)/ulpsum-bench
 	  $(call option,DECIMAL,--decimal) $(call option,THOUSANDS,--thousands) $(call option,HEADER,--header) \
 	  $(call option,INDEX,--index) $(call option,COMMENTS,--comments) --no-table
 	@plots/draw $(RESULTS) || [ $$? = 3 ]
-	@sed -n '/^## Which method/,/^## Plots/{/^## /!p}' $(RESULTS)/README.md
+	@sed -n '/^## Which method/,/^## /{/^## /!p}' $(RESULTS)/README.md
 
 plots:
 	@plots/draw $(RESULTS)

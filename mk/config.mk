@@ -42,10 +42,10 @@ CUDA_CFLAGS := -DULPSUM_CUDA $(addprefix -isystem ,$(call nvcc_folders,-I))
 # The static runtime finds the driver at run time, so a CUDA build also runs where there is none.
 cuda_folder_of = $(dir $(firstword $(wildcard $(addsuffix /$(1),$(CUDA_LIBRARY_FOLDERS)))))
 CUDA_LIBS := $(addprefix -L,$(call cuda_folder_of,libcudart_static.a)) -lcudart_static -lstdc++ -ldl -lrt -lpthread
-NVCC_FLAGS := -O3 -std=c++17 --fmad=false -Xcompiler -fPIC,-fvisibility=hidden,-ffp-contract=off \
-  $(if $(WERROR),-Werror all-warnings) $(INCLUDES) \
-  $(foreach a,$(CUDA_ARCHS),-gencode arch=compute_$(a),code=sm_$(a)) \
+CUDA_TARGETS := $(foreach a,$(CUDA_ARCHS),-gencode arch=compute_$(a),code=sm_$(a)) \
   -gencode arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS))
+NVCC_FLAGS := -O3 -std=c++17 --fmad=false -Xcompiler -fPIC,-fvisibility=hidden,-ffp-contract=off \
+  $(if $(WERROR),-Werror all-warnings) $(INCLUDES) $(CUDA_TARGETS)
 endif
 COMPILE_CUDA = $(NVCC) $(NVCC_FLAGS) $(EXTRA) -MMD -MP -c $< -o $@
 

@@ -7,6 +7,13 @@ plot "choice.csv" skip 1 using (strcol(1)):(strcol(2)):(0):(strcol(7)):(strcol(6
 unset table
 if (most == 0) { exit }
 
+# The data sets behind the errors. `ill` counts only if it is alone.
+SETS = ""
+set table $unused
+plot MEDIANS using (0) with table if ($3 == most && strcol(1) ne "ill" && (SETS = with(SETS, strcol(1)), 1))
+unset table
+WORST_OF = words(SETS) > 1 ? sprintf("%d data sets, not ill", words(SETS)) : words(SETS) ? word(SETS, 1) : "ill"
+
 ROW_LENGTH = 2; TITLE = "Error against throughput, ".size_name(most)." ".SERIES." values: lower right is best"
 load "page.gp"
 stats $rows using (shown_ulps($5)) nooutput
@@ -14,7 +21,7 @@ top = STATS_max < 10 ? 10 : STATS_max
 set ytics 10.**(2 * ceil((log10(top) + 3) / 16))
 eval ULPS_AXIS
 set yrange [LEAST_ULPS / 2:top * 5]
-set ylabel "Worst error on any data set (ulps)"
+set ylabel "Worst error on ".WORST_OF." (ulps)" noenhanced
 set xlabel "Throughput (GB/s)"
 set xrange [0:*]
 set offsets 0, graph 0.05, 0, 0
@@ -26,6 +33,8 @@ do for [panel=1:words(PANELS)] {
     plot for [m in METHODS_OF[panel]] rows_of(panel) using 4:(only(m, shown_ulps($5))) \
              with points ls style(m) ps (m eq "exact" ? 1 : m eq "sum2" ? 2 : 1.5) lw 2, \
          rows_of(panel) using 4:(shown_ulps($5)):(strcol(2) eq "exact" ? "exact" : "") with labels offset 0, -1.3, \
+         rows_of(panel) using 4:(shown_ulps($5)):(strcol(2) eq "mine" ? "mine" : strcol(1) eq "cpu" && is_serial(strcol(2)) ? \
+             "1 thread" : "") with labels left offset 1.2, 0 font ",11", \
          for [m in METHODS] keyentry with points ls style(m) ps 1 lw 2 title (panel == 1 ? m : "") noenhanced
 }
 unset multiplot

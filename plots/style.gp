@@ -1,20 +1,22 @@
-# What every plot shares. `draw` sets TYPE, ACCUMULATOR and OUTPUT, and runs in the results folder.
+# What every plot shares. `draw` sets TYPE, ACCUMULATOR, OUTPUT and MEDIANS, which is what medians.awk
+# printed, and runs in the results folder.
 set encoding utf8
 set datafile separator comma
 set datafile missing NaN
 
 # One colour and one mark for each method, from Okabe and Ito's and Paul Tol's palettes, which stay apart
 # for colour-blind readers. A method that is not listed gets the last.
-KNOWN = "exact sequential pairwise kahan sum2 tree shuffle atomic cub cub-reproducible openblas textbook-kahan read"
-COLOURS = "#000000 #D55E00 #0072B2 #009E73 #56B4E9 #E69F00 #CC79A7 #999933 #332288 #882255 #44AA99 #8C510A #BBBBBB #EE3377"
-MARKS = "7 4 8 10 12 6 14 2 1 3 1 3 -1 9"
+KNOWN = "exact sequential pairwise kahan sum2 tree shuffle atomic cub cub-reproducible openblas textbook-kahan openmp read mine"
+COLOURS = "#000000 #D55E00 #0072B2 #009E73 #56B4E9 #E69F00 #CC79A7 #999933 #332288 #882255 #44AA99 #8C510A #6699CC #BBBBBB #CC0000 #EE3377"
+MARKS = "7 4 8 10 12 6 14 2 1 3 1 3 2 -1 5 9"
 position(list, name) = sum [i_=1:words(list)] (word(list, i_) eq name ? i_ : 0)
+is_peer(name) = position("cub cub-reproducible openblas textbook-kahan openmp", name) > 0
 style(name) = name eq "cublas" ? style("cub") : position(KNOWN, name) ? position(KNOWN, name) : words(COLOURS)
 colour_of(name) = int("0x".word(COLOURS, style(name))[2:])
 do for [i=1:words(COLOURS)] {
-    dashes = i > 8 && i < 13 ? 2 : 1 # peers
+    dashes = is_peer(word(KNOWN, i)) ? 2 : 1
     set style line i lc rgb word(COLOURS, i) pt int(word(MARKS, i)) ps 0.7 \
-        lw (i == 1 ? 2.2 : word(KNOWN, i) eq "read" ? 5 : 1.4) dt dashes
+        lw (i == 1 || word(KNOWN, i) eq "mine" ? 2.2 : word(KNOWN, i) eq "read" ? 5 : 1.4) dt dashes
 }
 
 set border 3 lc rgb "#444444"
@@ -44,8 +46,12 @@ ULPS_AXIS = 'set logscale y; set format y "10^{%T}"; set ytics add ("≤0.01" 0.
 # "CPU, 16 threads" and the like, from a device, a thread count and a timing.
 panel_of(device, threads, timing) = device eq "cpu" ? "cpu:".threads : "gpu:".timing
 panel_name(p) = p eq "cpu:1" ? "CPU, 1 thread" : p[1:3] eq "cpu" ? "CPU, ".p[5:]." threads" : \
-                p eq "gpu:batch" ? "GPU, back to back" : p eq "gpu:cold" ? "GPU, one cold call" : \
+                p eq "gpu:batch" ? "GPU, back to back" : p eq "gpu:graph" ? "GPU, in a CUDA graph" : \
+                p eq "gpu:cold" ? "GPU, one cold call" : \
                 "GPU, with the copy from the host"
+
+# These use one thread however many there are.
+is_serial(name) = name eq "sequential" || name eq "openblas"
 
 # The sizes on a page, for its axis.
 least = 2.**40; most = 0

@@ -1,5 +1,7 @@
 import csv
+import os
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -36,7 +38,17 @@ def test_a_run_writes_tables_and_every_kind_of_plot(tmp_path):
     assert all(float(row["ulps"]) <= 0.5 for row in errors if row["method"] == "exact")
 
     assert run(ROOT / "plots/draw", out).stderr == ""
-    for kind in ("choice", "error", "throughput", "condition", "range", "operations", "repeats"):
+    for kind in (
+        "growth",
+        "bounds",
+        "choice",
+        "error",
+        "throughput",
+        "condition",
+        "range",
+        "operations",
+        "repeats",
+    ):
         assert f"({kind}-f32.svg)" in (out / "README.md").read_text()
         assert "exact" in "".join(ElementTree.parse(out / f"{kind}-f32.svg").getroot().itertext())
 
@@ -110,3 +122,21 @@ def test_the_users_own_file(tmp_path, save):
     assert float.fromhex(errors[-1]["hex"]) == 500
     assert run(ROOT / "plots/draw", tmp_path / "out").stderr == ""
     assert (tmp_path / "out/error-f64.svg").exists()
+
+
+def test_the_published_results_plot_with_their_growth(tmp_path):
+    out = shutil.copytree(ROOT / "results/h100", tmp_path / "h100")
+    for _ in range(2):
+        assert run(ROOT / "plots/draw", out).stderr == ""
+        assert (out / "README.md").read_text() == (ROOT / "results/h100/README.md").read_text()
+    loop = next(line for line in (out / "README.md").read_text().splitlines() if "`sequential`" in line)
+    on_uniform, _, on_constant = map(float, loop.split("|")[2:5])
+    assert (round(on_uniform, 1), round(on_constant, 1)) == (0.5, 1)
+
+
+def test_a_busy_machine_gets_no_advice(tmp_path):
+    def one_processor():
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+    done = run(BENCH, *SMALL, "--threads=2", f"--out={tmp_path}/out", preexec_fn=one_processor)
+    assert done.stdout.count("| too busy to tell") == 3

@@ -33,7 +33,7 @@ typedef struct {
 static void run_loops(void *context, int part, size_t begin, size_t end) {
   (void)part;
   loop_pair *p = context;
-  for (size_t way = begin; way < MIN(end, LENGTH(p->each_way)); way++)
+  for (size_t way = begin; way < end && way < LENGTH(p->each_way); way++)
     WITH_TYPE(p->accumulator,
               p->each_way[way] = run_loop(p->values, TYPE, way ? BACKWARD_LOOP : FORWARD_LOOP));
 }

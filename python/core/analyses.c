@@ -16,12 +16,16 @@ bool hold_table(PyObject *object, held_table *t) {
   return false;
 }
 
+PyObject *text_of(const char *text) {
+  return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
+}
+
 bool open_report(report *r) {
   return (r->out = open_memstream(&r->text, &r->size)) || succeeded(ULPSUM_NO_MEMORY);
 }
 
 PyObject *close_report(report *r) {
-  PyObject *text = fclose(r->out) ? PyErr_NoMemory() : PyUnicode_FromString(r->text);
+  PyObject *text = fclose(r->out) ? PyErr_NoMemory() : text_of(r->text);
   free(r->text);
   return text;
 }

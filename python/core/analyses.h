@@ -1,4 +1,4 @@
-// What explain and diff share: arrays as tables, and reports as strings.
+// What the analyses share: arrays as tables, and reports as strings.
 #pragma once
 
 #include "python/core/core.h"
@@ -13,6 +13,9 @@ typedef struct {
 
 bool hold_table(PyObject *object, held_table *t);
 void release_table(held_table *t);
+
+// The text may have been cut short inside a character.
+PyObject *text_of(const char *text);
 
 typedef struct {
   char *text;

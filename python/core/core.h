@@ -42,7 +42,7 @@ bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes);
 typedef PyObject *core_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 core_function core_reduce, core_quick, core_pack, core_unpack, core_merge, core_round, core_export,
     core_import;
-core_function core_explain, core_diff, core_diff_model, core_enter_modes, core_restore_modes;
+core_function core_audit, core_explain, core_diff, core_diff_model, core_enter_modes, core_restore_modes;
 
 static inline bool fail(PyObject *kind, const char *message) {
   PyErr_SetString(kind, message);

@@ -5,6 +5,7 @@ Takes NumPy, PyTorch and CuPy arrays, any other DLPack array or buffer, and list
 
 from . import _core, testing
 from ._accumulator import Accumulator
+from ._audit import Audit, audit
 from ._diff import Comparison, diff
 from ._explain import Explanation, Judgement, explain
 from ._reduce import METHODS, dot, mean, sum
@@ -15,9 +16,11 @@ has_cuda: bool = bool(_core.HAS_CUDA)
 __all__ = [
     "METHODS",
     "Accumulator",
+    "Audit",
     "Comparison",
     "Explanation",
     "Judgement",
+    "audit",
     "diff",
     "dot",
     "explain",

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 VERSION: str
@@ -51,3 +51,9 @@ def diff(sides: list[tuple[Any, bool, str]], options: tuple[str | None, float], 
 def diff_model(
     entries: Iterable[tuple[str, int, list[Any]]], options: tuple[str | None, float], /
 ) -> tuple[tuple[Any, ...], str | None, list[tuple[str, tuple[Any, ...]]]]: ...
+
+# `call` gets a buffer and the range of its values to sum, and returns the sum or why it failed. The subject
+# is (type, name). Returns the fields of Audit.
+def audit(
+    call: Callable[[bytearray, int, int], float | str], subject: tuple[int, str], /
+) -> tuple[bool, list[str], int | None, str]: ...

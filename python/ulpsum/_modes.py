@@ -1,5 +1,8 @@
 """Keeps the caller's rounding, flush and trap modes away from conversions and reports."""
 
+import contextlib
+from collections.abc import Iterator
+
 from . import _core
 
 
@@ -11,3 +14,12 @@ class DefaultModes:
 
     def __exit__(self, *exception: object) -> None:
         _core.restore_modes(self.saved)
+
+    @contextlib.contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Gives the caller's modes back for a while."""
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
