@@ -22,6 +22,11 @@ INLINE bool type_holds(ulpsum_type wide, ulpsum_type narrow) {
   return wide == narrow || type_bytes(wide) > type_bytes(narrow);
 }
 
+// The narrowest type that holds both.
+INLINE ulpsum_type common_type(ulpsum_type a, ulpsum_type b) {
+  return a == b ? a : a == ULPSUM_F64 || b == ULPSUM_F64 ? ULPSUM_F64 : ULPSUM_F32;
+}
+
 // What sums of this type are added in and returned as, unless the caller asks otherwise.
 INLINE ulpsum_type default_accumulator(ulpsum_type t) { return t == ULPSUM_F64 ? ULPSUM_F64 : ULPSUM_F32; }
 
@@ -33,6 +38,8 @@ INLINE uint64_t magnitude_bits(uint64_t bits, ulpsum_type t) { return bits & (si
 INLINE bool bits_are_finite(uint64_t bits, ulpsum_type t) {
   return magnitude_bits(bits, t) < infinity_bits(t);
 }
+
+INLINE bool bits_are_nan(uint64_t bits, ulpsum_type t) { return magnitude_bits(bits, t) > infinity_bits(t); }
 
 INLINE uint64_t double_bits(double v) {
   uint64_t bits;
@@ -81,7 +88,7 @@ typedef struct {
   int exponent;
 } term;
 
-// Precondition: the value is finite.
+// An infinity or a NaN gives a term just past the finite ones.
 INLINE term decompose(uint64_t bits, ulpsum_type t) {
   int field = (int)(magnitude_bits(bits, t) >> (type_precision(t) - 1));
   int64_t m = (int64_t)((bits & (implicit_bit(t) - 1)) | (field ? implicit_bit(t) : 0));
@@ -91,8 +98,9 @@ INLINE term decompose(uint64_t bits, ulpsum_type t) {
 }
 
 // The one rounding routine: (m + f) * 2^exponent to nearest, ties to even, where 0 < f < 1 if
-// `sticky` and f = 0 otherwise. Precondition: m > 0, and m >= 2^54 if sticky.
+// `sticky` and f = 0 otherwise.
 INLINE uint64_t round_bits(bool negative, uint64_t m, int exponent, bool sticky, ulpsum_type t) {
+  REQUIRE(m > 0 && (!sticky || m >> (type_precision(t) + 1)));
   const uint64_t sign = negative ? sign_bit(t) : 0, half = (uint64_t)1 << 63;
   const int zeros = leading_zeros(m), top = exponent + 64 - zeros; // 2^(top-1) <= value < 2^top
   if (top > type_bias(t) + 1)

@@ -1,7 +1,7 @@
 // The table of methods, in the order of ulpsum_method. Everything else lists them from here.
 //
 // KERNEL(name) has a launch structure of its own: name_sum() on each device.
-// STEP(name) is a compensated method, defined wholly by steps/name.h.
+// STEP(name) is a compensated method, defined wholly by methods/name.h.
 #pragma once
 
 // clang-format off

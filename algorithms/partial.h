@@ -1,14 +1,7 @@
 // A partial sum that remembers its own rounding error, and the error-free addition that feeds it.
-//
-// Define `real` before including this: float, double or a SIMD vector of either. Only plain operators
-// are used, so the same lines run in CPU lanes and in GPU threads.
 #pragma once
 
-#include "algorithms/portable.h"
-
-#ifndef REAL_IS_DEFINED
-#error "define the type `real` and the macro REAL_IS_DEFINED first"
-#endif
+#include "algorithms/real.h"
 
 // Stands for sum - excess. Subtracting keeps the sign of zero: -0 - 0 is -0, while -0 + 0 is not.
 typedef struct {

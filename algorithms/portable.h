@@ -1,6 +1,7 @@
 // What lets one header serve C on the host and C++ on the device.
 #pragma once
 
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,6 +27,13 @@
 #endif
 #endif
 
+// A precondition, checked in the builds that `make sanitize` tests.
+#if defined(ULPSUM_CHECKS) && !defined(__CUDA_ARCH__)
+#define REQUIRE(condition) assert(condition)
+#else
+#define REQUIRE(condition) ((void)0)
+#endif
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
@@ -35,8 +43,8 @@
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;
 
-// Precondition: v != 0.
 INLINE int leading_zeros(uint64_t v) {
+  REQUIRE(v != 0);
 #ifdef __CUDA_ARCH__
   return __clzll((long long)v);
 #else

@@ -87,23 +87,40 @@ const char *cpu_model(void) {
   return text;
 }
 
+static size_t array_count(const ulpsum_array *array) {
+  size_t count = 1;
+  for (int d = 0; d < array->dims; d++)
+    count *= array->shape[d];
+  return count;
+}
+
 ulpsum_status run_from_host(device *on, const task *work) {
   if (!on->is_gpu)
     return on->run(on, work);
-  const size_t bytes = work->n * type_bytes(work->type);
-  void *x = on->allocate(bytes), *y = on->allocate(work->y ? bytes : 0),
-       *result = on->allocate(result_bytes(work));
   task moved = *work;
-  moved.x = x, moved.y = y, moved.result = result;
-  ulpsum_status status = x && y && result ? on->copy(on, x, work->x, bytes) : ULPSUM_NO_MEMORY;
-  if (!status && work->y)
-    status = on->copy(on, y, work->y, bytes);
-  if (!status && work->operation == ADD)
-    status = on->copy(on, result, work->result, result_bytes(work));
+  const size_t bytes = work->n * type_bytes(work->type);
+  const struct {
+    const void **place;
+    size_t bytes;
+  } parts[] = {{&moved.x, bytes},
+               {&moved.y, bytes},
+               {&moved.weights.data, array_count(&work->weights) * type_bytes(work->weights.type)},
+               {&moved.mask.data, array_count(&work->mask)},
+               {(const void **)&moved.result, result_bytes(work)}};
+  void *copies[LENGTH(parts)] = {0};
+  ulpsum_status status = ULPSUM_OK;
+  for (size_t k = 0; k < LENGTH(parts) && !status; k++) {
+    if (!*parts[k].place)
+      continue;
+    copies[k] = on->allocate(parts[k].bytes);
+    status = copies[k] ? on->copy(on, copies[k], *parts[k].place, parts[k].bytes) : ULPSUM_NO_MEMORY;
+    *parts[k].place = copies[k];
+  }
   if (!status)
     status = on->run(on, &moved);
   if (!status)
-    status = on->copy(on, work->result, result, result_bytes(work));
-  on->release(x), on->release(y), on->release(result);
+    status = on->copy(on, work->result, moved.result, result_bytes(work));
+  for (size_t k = 0; k < LENGTH(parts); k++)
+    on->release(copies[k]);
   return status;
 }

@@ -35,5 +35,6 @@ const char *cpu_model(void);
 // The process's one handle on the current GPU, or null with the reason in *why.
 device *gpu_device(const char **why);
 
-// Runs a task whose pointers are all in host memory, copying to and from the device as needed.
+// Runs a task whose pointers are all in host memory, and whose arrays have no gaps, copying to and from the
+// device as needed.
 ulpsum_status run_from_host(device *on, const task *work);

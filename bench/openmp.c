@@ -1,6 +1,6 @@
 // The sum that a CPU programmer writes first. Compiled once for each instruction set.
 #include "bench/peers.h"
-#include "kernels/cpu/simd.h"
+#include "kernels/cpu/simd/vectors.h"
 
 #define SUM_IN(real_type)                                                                                    \
   real_type sum = 0;                                                                                         \

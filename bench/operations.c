@@ -24,7 +24,8 @@ static void run_heat(const heat *h, const char *operation_name, size_t row_lengt
   if (all[0].answer != want)
     give_up("bug: the %s on the %s gave %a, not %a", operation_name, h->on->name, all[0].answer, want);
   if (rival) {
-    all[1].name = rival->name, all[1].run = rival->run;
+    all[1].name = rival->name;
+    all[1].run = rival->run;
     must(first_call(&track, &all[1]), rival->name);
     // A long f32 dot product may drift far, but within a tenth it has at least read its input.
     count += rival->only_reads || fabs(all[1].answer - want) < 0.1 * want;
@@ -47,20 +48,49 @@ static double first_of_axis(bench *b, size_t rows, size_t length, bool along_row
   return reference_round(&b->truth, 1, b->accumulator);
 }
 
-static void run_heats(heat h, size_t n, double mean, double dot) {
+// The statistics of a whole array that are timed. test_statistics.c checks them against MPFR, and here they
+// are held to what the moments give, which share none of their shortcuts.
+static const struct {
+  const char *name;
+  ulpsum_statistic statistic;
+  bool skip_nan;
+} statistics[] = {{"nanmean", ULPSUM_MEAN, true}, {"var", ULPSUM_VAR, false}, {"norm", ULPSUM_NORM, false}};
+
+typedef struct {
+  double mean, dot;
+  ulpsum_moments moments;
+} answers;
+
+static void run_heats(heat h, size_t n, const answers *want) {
   bench *b = h.b;
   const char *x = h.on->is_gpu ? b->mirror : b->host;
   const task whole = {.x = x, .n = n, .type = b->type, .result = (char *)x + n * type_bytes(b->type)};
-  h.work = whole, h.work.operation = MEAN;
-  run_heat(&h, "mean", n, mean, read_peer(h.on->is_gpu));
+  h.work = whole;
+  h.work.operation = MEAN;
+  run_heat(&h, "mean", n, want->mean, read_peer(h.on->is_gpu));
 
-  h.work.operation = DOT, h.work.n = n / 2, h.work.y = offset_by(x, n / 2, b->type);
-  run_heat(&h, "dot", n / 2, dot, b->type == b->accumulator ? dot_peer(h.on->is_gpu) : NULL);
+  h.work.operation = REDUCE;
+  for (size_t k = 0; k < LENGTH(statistics); k++) {
+    uint64_t bits = 0;
+    h.work.statistic = statistics[k].statistic;
+    h.work.skip_nan = statistics[k].skip_nan;
+    must(ulpsum_moments_round(&want->moments, h.work.statistic, 0, b->accumulator, &bits),
+         statistics[k].name);
+    run_heat(&h, statistics[k].name, n, load_value(&bits, 0, b->accumulator), NULL);
+  }
+
+  h.work = whole;
+  h.work.operation = DOT;
+  h.work.n = n / 2;
+  h.work.y = offset_by(x, n / 2, b->type);
+  run_heat(&h, "dot", n / 2, want->dot, b->type == b->accumulator ? dot_peer(h.on->is_gpu) : NULL);
 
   for (size_t length = 4; length <= MIN(n / 4, 1 << 17) && !progress_interrupted(); length *= 32)
     for (int along_rows = 0; along_rows < 2; along_rows++) {
       const size_t shape[] = {n / length, length};
-      h.work = whole, h.work.operation = SUM_AXES, h.work.axes = along_rows ? 2 : 1;
+      h.work = whole;
+      h.work.operation = REDUCE;
+      h.work.axes = along_rows ? 2 : 1;
       h.work.layout = (ulpsum_array){.dims = 2, .shape = shape};
       run_heat(&h, along_rows ? "rows" : "columns", length, first_of_axis(b, shape[0], length, along_rows),
                NULL);
@@ -69,14 +99,18 @@ static void run_heats(heat h, size_t n, double mean, double dot) {
 
 void measure_operations(bench *b, size_t n) {
   reference_sum(&b->truth, b->host, n, b->type);
-  const double mean = reference_round(&b->truth, n, b->accumulator);
+  answers want = {0};
+  must(run_on_cpu(
+           &(task){.operation = ADD_MOMENTS, .x = b->host, .n = n, .type = b->type, .result = &want.moments}),
+       "moments");
+  want.mean = reference_round(&b->truth, n, b->accumulator);
   reference_dot(&b->truth, b->host, offset_by(b->host, n / 2, b->type), n / 2, b->type);
-  const double dot = reference_round(&b->truth, 1, b->accumulator);
+  want.dot = reference_round(&b->truth, 1, b->accumulator);
   venue venues[MAX_VENUES];
   const size_t count = list_venues(b, venues);
   for (const venue *v = venues; v < venues + count; v++) {
     if (v->threads)
       peers_use_threads(v->threads);
-    run_heats((heat){.b = b, .on = v->on, .threads = v->threads}, n, mean, dot);
+    run_heats((heat){.b = b, .on = v->on, .threads = v->threads}, n, &want);
   }
 }

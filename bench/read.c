@@ -1,7 +1,7 @@
 // The machine's limit: a loop that only reads. Beyond the caches it takes four pages at once, or one on
 // Zen 4. No other pattern tried was faster on Intel and AMD servers, with or without prefetching.
 #include "bench/peers.h"
-#include "kernels/cpu/simd.h"
+#include "kernels/cpu/simd/vectors.h"
 
 enum { CHAINS = STREAMS * CACHE_LINE / VECTOR_BYTES, STEP = STREAMS * CACHE_LINE };
 

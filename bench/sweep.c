@@ -114,7 +114,7 @@ static void sweep_operations(bench *b) {
   if (n < 1024)
     return;
   fill(b, (dataset){UNIFORM, NAN, 1}, n);
-  if (progress_step(1 + 6e-8 * (double)n, "%s, mean, dot and axis sums", ulpsum_type_name(b->type)))
+  if (progress_step(1 + 6e-8 * (double)n, "%s, other reductions", ulpsum_type_name(b->type)))
     measure_operations(b, n);
 }
 

@@ -7,11 +7,20 @@
 #include "analysis/datasets.h"
 #include "cli/options.h"
 
-enum { READS = INPUT | NUMBER_TYPE | JSON, COMPUTES = READS | DEVICE | RESULT };
+enum {
+  READS = INPUT | NUMBER_TYPE | JSON,
+  COMPUTES = READS | DEVICE | RESULT,
+  REDUCES = COMPUTES | AXIS | SKIPPING
+};
 
 static const command commands[] = {
-    {"sum", "FILE...", "Print the correctly rounded sum.", COMPUTES | METHOD | AXIS, 1, SIZE_MAX, run_sum},
-    {"mean", "FILE", "Print the correctly rounded mean.", COMPUTES | AXIS, 1, 1, run_mean},
+    {"sum", "FILE...", "Print the correctly rounded sum.", REDUCES | METHOD | WEIGHTING, 1, SIZE_MAX,
+     run_statistic},
+    {"mean", "FILE", "Print the correctly rounded mean.", REDUCES | WEIGHTING, 1, 1, run_statistic},
+    {"var", "FILE", "Print the correctly rounded variance.", REDUCES | FREEDOM, 1, 1, run_statistic},
+    {"std", "FILE", "Print the correctly rounded standard deviation.", REDUCES | FREEDOM, 1, 1,
+     run_statistic},
+    {"norm", "FILE...", "Print the correctly rounded 2-norm.", REDUCES, 1, SIZE_MAX, run_statistic},
     {"dot", "FILE FILE", "Print the correctly rounded dot product.", COMPUTES, 2, 2, run_dot},
     {"explain", "FILE [RESULT...]", "Say whether each result is right, rounding or a bug.", READS | STATISTIC,
      1, SIZE_MAX, run_explain},

@@ -28,6 +28,9 @@ static const struct {
              {"method", "M", 'm', METHOD, "exact unless given"},
              {"axis", "A[,A]...", 'x', AXIS,
               "reduce along these axes, counting from 0; in text, 0 gives each column's result"},
+             {"skip-nan", NULL, 'N', SKIPPING, "leave out values that are NaN"},
+             {"weights", "COLUMN", 'W', WEIGHTING, "the column that weights the values"},
+             {"ddof", "N", 'F', FREEDOM, "divide by the count less this: 0 unless given, and 1 for a sample"},
              {"accumulator", "T", 'a', DEVICE, "f32 or f64; f32 unless the input is f64"},
              {"result", "T", 'r', RESULT, "the result's type; the accumulator's unless given"},
              {"tree-blocks", "N", 'B', METHOD, "the launch shape of --method tree: 1024 blocks"},
@@ -89,6 +92,9 @@ static void take_option(arguments *a, int key, const char *name, const char *tex
   case 'x': a->axes = text; break;
   case 'o': a->output = text; break;
   case 'j': a->json = true; break;
+  case 'N': a->skip_nan = true; break;
+  case 'W': a->weights = text; break;
+  case 'F': a->ddof = (int)count_from(text, name, 0, INT_MAX); break;
   case 'R': a->reference = text; break;
   case 'P':
     if (!(a->precision = parse_grade(text)))
@@ -135,7 +141,10 @@ static void take_next_option(const command *c, arguments *a, int argc, char **ar
 static bool is_standard_input(const char *word) { return word[0] == '-' && (!word[1] || word[1] == ':'); }
 
 arguments parse_arguments(const command *c, int argc, char **argv) {
-  arguments a = {.words = argv, .max_ulps = NAN, .seed = 1}; // words move down over what has been parsed
+  arguments a = {.command = c->name,
+                 .words = argv,
+                 .max_ulps = NAN,
+                 .seed = 1}; // words move down over what has been parsed
   for (bool options_end = false; optind < argc;) {
     char *word = argv[optind];
     if (!options_end && !strcmp(word, "--"))

@@ -19,10 +19,14 @@ enum {
   JSON = 128,
   NUMBER_TYPE = 256,
   COMPARISON = 512,
-  STATISTIC = 1024
+  STATISTIC = 1024,
+  SKIPPING = 2048,
+  WEIGHTING = 4096,
+  FREEDOM = 8192
 };
 
 typedef struct {
+  const char *command;
   char **words; // what is not an option
   size_t word_count;
   read_request input;
@@ -35,6 +39,9 @@ typedef struct {
   grade precision;
   const char *reference;
   statistic of;
+  const char *weights;
+  bool skip_nan;
+  int ddof;
 } arguments;
 
 typedef struct {
@@ -50,6 +57,6 @@ arguments parse_arguments(const command *c, int argc, char **argv);
 // The device that the arguments ask for. Gives up if that is a GPU and there is none.
 device *chosen_device(const arguments *a);
 
-int run_sum(const arguments *), run_mean(const arguments *), run_dot(const arguments *);
+int run_statistic(const arguments *), run_dot(const arguments *);
 int run_explain(const arguments *), run_diff(const arguments *);
 int run_advise(const arguments *), run_gen(const arguments *);

@@ -101,6 +101,23 @@ table read_table(const char *operand, const read_request *request, size_t *empty
   return t;
 }
 
+void read_tables(const char *operand, const read_request *requests, size_t count, table *tables,
+                 size_t *empty_cells) {
+  opened_file file;
+  open_input(&file, operand);
+  if (!file.arrays)
+    make_regular(&file.in);
+  for (size_t k = 0; k < count; k++) {
+    opened_file again = file;
+    if (!file.arrays)
+      open_part(&again.in, file.in.name, &file.in, 0, file.in.size);
+    tables[k] = read_input(&again, &requests[k], k ? NULL : empty_cells);
+    if (!file.arrays)
+      close_source(&again.in);
+  }
+  close_input(&file);
+}
+
 void free_table(table *t) {
   for (char **name = t->column_names; name && *name; name++)
     free(*name);

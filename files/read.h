@@ -28,4 +28,8 @@ table read_input(opened_file *file, const read_request *request, size_t *empty_c
 
 // All three.
 table read_table(const char *operand, const read_request *request, size_t *empty_cells);
+// The same file in several ways, even if it is a pipe. Empty cells are counted for the first.
+void read_tables(const char *operand, const read_request *requests, size_t count, table *tables,
+                 size_t *empty_cells);
+
 void free_table(table *t);

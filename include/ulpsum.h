@@ -49,7 +49,13 @@ typedef enum {
   ULPSUM_CUDA_FAILED,
   ULPSUM_MPI_FAILED,
   ULPSUM_BAD_COMMUNICATOR,
-  ULPSUM_COUNTS_DIFFER
+  ULPSUM_COUNTS_DIFFER,
+  ULPSUM_BAD_STATISTIC,
+  ULPSUM_BAD_WEIGHTS,
+  ULPSUM_BAD_MASK,
+  ULPSUM_BAD_DDOF,
+  ULPSUM_OTHER_TERMS,
+  ULPSUM_RESERVED_FIELD
 } ulpsum_status;
 
 // A zero field, or a null pointer for the whole struct, means the default.
@@ -70,7 +76,7 @@ ULPSUM_API float ulpsum_f32(const float *x, size_t n);
 ULPSUM_API ulpsum_status ulpsum_sum(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,
                                     void *result);
 
-// The functions from here to ulpsum_mean_axes are exact, and refuse any other method.
+// The functions from here to ulpsum_reduce are exact, and refuse any other method.
 // The mean of nothing is NaN. Products are exact too, even where one alone would overflow or underflow.
 ULPSUM_API ulpsum_status ulpsum_mean(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,
                                      void *result);
@@ -99,6 +105,27 @@ ULPSUM_API ulpsum_status ulpsum_sum_axes(const ulpsum_array *array, uint64_t axe
 ULPSUM_API ulpsum_status ulpsum_mean_axes(const ulpsum_array *array, uint64_t axes,
                                           const ulpsum_options *options, void *results);
 
+typedef enum { ULPSUM_SUM, ULPSUM_MEAN, ULPSUM_VAR, ULPSUM_STD, ULPSUM_NORM } ulpsum_statistic;
+
+// Any correctly rounded reduction. Start from all zeros, and set the fields that you need.
+typedef struct {
+  ulpsum_statistic statistic;
+  ulpsum_array values;
+  uint64_t axes;
+  // These two are absent if their data is null. Their shapes are broadcast to that of the values, as in
+  // NumPy.
+  ulpsum_array weights;  // for a sum, which is then a dot product, or a mean
+  ulpsum_array mask;     // of bytes, whatever its type: a value counts if its byte is not 0
+  int skip_nan;          // if not 0, values that are NaN do not count
+  int ddof;              // a variance is divided by the count less this
+  uint64_t reserved[16]; // for later releases: keep it zero
+} ulpsum_reduction;
+
+// Results are f64 if the values or the weights are, and otherwise f32, unless the options say otherwise.
+// A mean or a variance of too few values is NaN, and so is a mean whose weights add up to 0.
+ULPSUM_API ulpsum_status ulpsum_reduce(const ulpsum_reduction *reduction, const ulpsum_options *options,
+                                       void *results);
+
 // The type that a call writes, or ULPSUM_DEFAULT if the arguments are not valid.
 ULPSUM_API ulpsum_type ulpsum_result_type(ulpsum_type type, const ulpsum_options *options);
 
@@ -107,7 +134,8 @@ ULPSUM_API ulpsum_type ulpsum_result_type(ulpsum_type type, const ulpsum_options
 ULPSUM_API double ulpsum_error_bound(size_t n, ulpsum_type type, const ulpsum_options *options, double sum,
                                      double magnitude);
 
-// Names are null past the last method or type, so a loop can list them.
+// Names are null past the last, so a loop can list them.
+ULPSUM_API const char *ulpsum_statistic_name(ulpsum_statistic statistic);
 ULPSUM_API const char *ulpsum_method_name(ulpsum_method method);
 ULPSUM_API const char *ulpsum_type_name(ulpsum_type type);
 ULPSUM_API const char *ulpsum_status_message(ulpsum_status status);
@@ -128,6 +156,9 @@ ULPSUM_API ulpsum_status ulpsum_add(ulpsum_accumulator *total, const void *x, si
                                     const ulpsum_options *options);
 ULPSUM_API ulpsum_status ulpsum_add_array(ulpsum_accumulator *total, const ulpsum_array *array,
                                           const ulpsum_options *options);
+// Adds the values that count. Only the reduction's values, mask and skip_nan are read, and it has no weights.
+ULPSUM_API ulpsum_status ulpsum_add_reduction(ulpsum_accumulator *total, const ulpsum_reduction *reduction,
+                                              const ulpsum_options *options);
 ULPSUM_API void ulpsum_add_value(ulpsum_accumulator *total, double x);
 ULPSUM_API void ulpsum_merge(ulpsum_accumulator *total, const ulpsum_accumulator *other);
 ULPSUM_API uint64_t ulpsum_count(const ulpsum_accumulator *total);
@@ -140,6 +171,28 @@ ULPSUM_API ulpsum_status ulpsum_round_mean(const ulpsum_accumulator *total, ulps
 #define ULPSUM_VECTOR_ADDS (1 << 30)
 ULPSUM_API void ulpsum_export(const ulpsum_accumulator *total, int64_t vector[ULPSUM_VECTOR_LENGTH]);
 ULPSUM_API ulpsum_status ulpsum_import(ulpsum_accumulator *total, const int64_t vector[ULPSUM_VECTOR_LENGTH]);
+
+// An accumulator that also holds squares, or products with weights. All zero bytes is empty, and the fields
+// are private.
+typedef struct {
+  ulpsum_accumulator sum;
+  uint32_t terms, seen;
+  int64_t digit[2 * ULPSUM_DIGITS];
+} ulpsum_moments;
+
+// Adds the values that count, with their squares or, if there are weights, their products.
+// Squares and products do not mix.
+ULPSUM_API ulpsum_status ulpsum_moments_add(ulpsum_moments *total, const ulpsum_reduction *reduction,
+                                            const ulpsum_options *options);
+ULPSUM_API ulpsum_status ulpsum_moments_merge(ulpsum_moments *total, const ulpsum_moments *other);
+ULPSUM_API uint64_t ulpsum_moments_count(const ulpsum_moments *total);
+ULPSUM_API ulpsum_status ulpsum_moments_round(const ulpsum_moments *total, ulpsum_statistic statistic,
+                                              int ddof, ulpsum_type type, void *result);
+
+#define ULPSUM_MOMENTS_LENGTH 217
+ULPSUM_API void ulpsum_moments_export(const ulpsum_moments *total, int64_t vector[ULPSUM_MOMENTS_LENGTH]);
+ULPSUM_API ulpsum_status ulpsum_moments_import(ulpsum_moments *total,
+                                               const int64_t vector[ULPSUM_MOMENTS_LENGTH]);
 
 #ifdef __cplusplus
 }

@@ -42,7 +42,9 @@ ULPSUM_API ulpsum_status ulpsum_cuda_dot_strided(const void *x, ptrdiff_t x_stri
                                                  const ulpsum_options *options, void *result,
                                                  ulpsum_workspace *workspace, ulpsum_stream stream);
 
-// The array's description, with its shape and strides, is in host memory.
+// Descriptions, with their shapes and strides, are in host memory.
+ULPSUM_API ulpsum_status ulpsum_cuda_reduce(const ulpsum_reduction *reduction, const ulpsum_options *options,
+                                            void *results, ulpsum_workspace *workspace, ulpsum_stream stream);
 ULPSUM_API ulpsum_status ulpsum_cuda_sum_axes(const ulpsum_array *array, uint64_t axes,
                                               const ulpsum_options *options, void *results,
                                               ulpsum_workspace *workspace, ulpsum_stream stream);
@@ -55,6 +57,9 @@ ULPSUM_API ulpsum_status ulpsum_cuda_add(ulpsum_accumulator *total, const void *
                                          ulpsum_workspace *workspace, ulpsum_stream stream);
 ULPSUM_API ulpsum_status ulpsum_cuda_add_array(ulpsum_accumulator *total, const ulpsum_array *array,
                                                ulpsum_workspace *workspace, ulpsum_stream stream);
+ULPSUM_API ulpsum_status ulpsum_cuda_add_reduction(ulpsum_accumulator *total,
+                                                   const ulpsum_reduction *reduction,
+                                                   ulpsum_workspace *workspace, ulpsum_stream stream);
 ULPSUM_API ulpsum_status ulpsum_cuda_merge(ulpsum_accumulator *total, const ulpsum_accumulator *other,
                                            ulpsum_stream stream);
 ULPSUM_API ulpsum_status ulpsum_cuda_round(const ulpsum_accumulator *total, ulpsum_type type, void *result,
@@ -66,6 +71,10 @@ ULPSUM_API ulpsum_status ulpsum_cuda_export(const ulpsum_accumulator *total, int
 // memory, receives ULPSUM_OK or ULPSUM_BAD_VECTOR unless it is null.
 ULPSUM_API ulpsum_status ulpsum_cuda_import(ulpsum_accumulator *total, const int64_t *vector,
                                             ulpsum_status *verdict, ulpsum_stream stream);
+
+// Copy the moments to the host to merge, round or export them. Mixing squares with products makes them NaN.
+ULPSUM_API ulpsum_status ulpsum_cuda_moments_add(ulpsum_moments *total, const ulpsum_reduction *reduction,
+                                                 ulpsum_workspace *workspace, ulpsum_stream stream);
 
 #ifdef __cplusplus
 }

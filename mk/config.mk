@@ -3,7 +3,7 @@
 
 BUILD = build
 PREFIX = /usr/local
-CFLAGS ?= -O3 -g
+CFLAGS ?= -O3 -g1
 NVCC := $(shell command -v nvcc || command -v /usr/local/cuda/bin/nvcc)
 MPICC := $(shell command -v mpicc)
 PYTHON = python3
@@ -24,6 +24,7 @@ COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(BASE_CFLAGS) -fPIC -fvisibility=hidden $
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 ISAS := baseline $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+VECTOR_FLAGS := -DVECTOR_HEADER='"kernels/cpu/simd/real.h"'
 ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c -mbmi2
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 
@@ -53,14 +54,14 @@ COMPILE_CUDA = $(NVCC) $(NVCC_FLAGS) $(EXTRA) -MMD -MP -c $< -o $@
 SAY = $(if $(V),,@echo '  $(1) $(patsubst $(BUILD)/%,%,$@)';) mkdir -p $(@D);
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
-# Objects are rebuilt when the settings change. The list of compensated methods is the folder itself.
-SETTINGS := $(BUILD)/settings $(BUILD)/include/steps.h
+# Objects are rebuilt when the settings change. The list of methods is the folder itself.
+SETTINGS := $(BUILD)/settings $(BUILD)/include/every_method.h
 update = @mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) > $@
 .PHONY: always
 $(BUILD)/settings: always
 	$(call update,'$(CC) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(CUDA_ARCHS) $(MPICC)')
-$(BUILD)/include/steps.h: always
-	$(call update,$(patsubst %,'#include "%"',$(sort $(wildcard algorithms/steps/*.h))))
+$(BUILD)/include/every_method.h: always
+	$(call update,$(patsubst %,'#include "%"',$(sort $(wildcard algorithms/methods/*.h))))
 
 $(BUILD)/obj/%.o: %.c $(SETTINGS) | $(BUILD)/have/gcc
 	$(call SAY,cc) $(COMPILE)
@@ -72,9 +73,9 @@ $(BUILD)/obj/%.o: %.cu $(SETTINGS)
 # name.ISA.BITS.o is name.c for one instruction set and accumulator; name.cuda.BITS.o likewise.
 define variant_rules
 $(BUILD)/obj/%.$(1).$(2).o: %.c $(SETTINGS) | $(BUILD)/have/gcc
-	$$(call SAY,cc) $$(COMPILE) $(ISA_FLAGS_$(1)) -DISA=$(1) -DACCUMULATOR_BITS=$(2)
+	$$(call SAY,cc) $$(COMPILE) $(ISA_FLAGS_$(1)) -DISA=$(1) $(if $(filter scalar,$(1)),,$(VECTOR_FLAGS)) -DACCUMULATOR_BITS=$(2)
 endef
-$(foreach isa,$(ISAS),$(foreach bits,32 64,$(eval $(call variant_rules,$(isa),$(bits)))))
+$(foreach isa,scalar $(ISAS),$(foreach bits,32 64,$(eval $(call variant_rules,$(isa),$(bits)))))
 $(BUILD)/obj/%.cuda.32.o: %.cu $(SETTINGS)
 	$(call SAY,nvcc) $(COMPILE_CUDA) -DACCUMULATOR_BITS=32
 $(BUILD)/obj/%.cuda.64.o: %.cu $(SETTINGS)

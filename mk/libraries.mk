@@ -1,11 +1,10 @@
 # libulpsum, and libulpsum_cuda and libulpsum_mpi where their compilers are found.
 
-CPU_ORDERED := kernels/cpu/ordered.c
-CPU_EXACT := $(wildcard kernels/cpu/*_kernel.c)
-OBJECTS_ulpsum := $(call variants,$(CPU_ORDERED),$(ISAS),32 64) $(call variants,$(CPU_EXACT),$(ISAS),64) \
-  $(call objects,$(filter-out $(CPU_ORDERED) $(CPU_EXACT),$(wildcard kernels/cpu/*.c)))
-OBJECTS_ulpsum_cuda := $(call variants,kernels/cuda/ordered.cu,cuda,32 64) \
-  $(call objects,$(filter-out kernels/cuda/ordered.cu,$(wildcard kernels/cuda/*.cu)))
+CPU_EXACT := $(wildcard kernels/cpu/exact/*_kernel.c)
+OBJECTS_ulpsum := $(call variants,kernels/cpu/methods/ordered.c,$(ISAS),32 64) $(call variants,$(CPU_EXACT),$(ISAS),64) \
+  $(call objects,$(filter-out $(CPU_EXACT),$(wildcard kernels/api/*.c kernels/cpu/*.c kernels/cpu/exact/*.c)))
+OBJECTS_ulpsum_cuda := $(call objects,$(wildcard kernels/cuda/exact/*.cu kernels/cuda/*.cu)) \
+  $(call variants,kernels/cuda/methods/ordered.cu,cuda,32 64)
 OBJECTS_ulpsum_mpi := $(call objects,$(wildcard kernels/mpi/*.c))
 
 LIBRARIES := ulpsum $(if $(NVCC),ulpsum_cuda) $(if $(MPICC),ulpsum_mpi)

@@ -8,6 +8,7 @@ TIDY_FLAGS = $(INCLUDES) -D_GNU_SOURCE -DISA=avx2 -DACCUMULATOR_BITS=64 $(CUDA_C
   -isystem $(PYTHON_INCLUDE) $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS) $(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
 TIDY_FLAGS.c = -std=gnu11 $(ISA_FLAGS_avx2) -idirafter $(shell $(CC) -print-file-name=include) \
   '-D__malloc__(...)=__malloc__'
+tidy/kernels/cpu/methods/% tidy/%_kernel.c tidy/%_isa.c: TIDY_FLAGS += $(VECTOR_FLAGS)
 TIDY_FLAGS.cpp = -std=c++17
 # The analyzer would follow the calls into fast_float, and report on that.
 tidy/files/decimal.cpp: TIDY_OPTIONS = --checks=-clang-analyzer-security.ArrayBound

@@ -2,7 +2,7 @@
 
 ANALYSIS_SOURCES := $(wildcard analysis/*.c analysis/*/*.c)
 ANALYSIS_OBJECTS := $(call objects,$(filter-out %_typed.c %_isa.c,$(ANALYSIS_SOURCES))) \
-  $(call variants,$(filter %_typed.c,$(ANALYSIS_SOURCES)),baseline,32 64) \
+  $(call variants,$(filter %_typed.c,$(ANALYSIS_SOURCES)),scalar,32 64) \
   $(call variants,$(filter %_isa.c,$(ANALYSIS_SOURCES)),$(ISAS),64)
 $(ANALYSIS_OBJECTS): private EXTRA = $(CUDA_CFLAGS)
 $(call objects,analysis/datasets.c): | $(call need,librandom123-dev)

@@ -44,7 +44,7 @@ test-c: $(C_TESTS)
 # -w: gcc warns that it cannot unroll the instrumented loops.
 sanitize:
 	@SKIP='*2_to_the_32*' $(MAKE) BUILD=$(BUILD)/sanitize NVCC= MPICC= test-c \
-	  CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -w' WERROR=
+	  CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DULPSUM_CHECKS -w' WERROR=
 
 # Needs clang. The first byte of each input chooses the options.
 FUZZ_SECONDS = 60

@@ -1,4 +1,4 @@
-# The exact mean, dot product and axis sums, beside the read limit and the BLAS dot product.
+# The exact statistics, dot product and axis sums, beside the read limit and the BLAS dot product.
 label_of(operation, length) = operation eq "rows" ? "rows_of_".size_name(length) : \
     operation eq "columns" ? size_name(length)."_columns" : with("", operation)
 set table $rows
@@ -7,7 +7,7 @@ plot "operations.csv" skip 1 using (panel_of(strcol(1), strcol(8), "batch")):(st
 unset table
 if (most == 0) { exit }
 
-ROW_LENGTH = 3; TITLE = "Mean, dot product and axis sums, ".size_name(most)." ".SERIES." values"
+ROW_LENGTH = 3; TITLE = "Other reductions, ".size_name(most)." ".SERIES." values"
 load "page.gp"
 set xlabel "Throughput (GB/s of input)"
 set offsets 0, 0, 0.6, 0.6

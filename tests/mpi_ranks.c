@@ -72,6 +72,24 @@ static void use_bad_communicators(int rank, int ranks) {
   MPI_Comm_free(&half);
 }
 
+// Rank r holds 1e9 + r and 1e9 - r.
+static void merge_moments(int rank, int ranks) {
+  const double mine[] = {1e9 + rank, 1e9 - rank};
+  ulpsum_reduction terms = {.values = {mine, ULPSUM_F64, 1, (size_t[]){2}, NULL}};
+  ulpsum_moments moments = {0}, mixed = {0};
+  double variance = -1;
+  expect(!ulpsum_moments_add(&moments, &terms, NULL) &&
+             !ulpsum_mpi_allreduce_moments(&moments, 1, MPI_COMM_WORLD) &&
+             !ulpsum_moments_round(&moments, ULPSUM_VAR, 0, ULPSUM_F64, &variance) &&
+             variance == (ranks - 1) * (2 * ranks - 1) / 6.0,
+         "the variance is wrong", 0);
+  terms.weights = rank ? terms.weights : terms.values;
+  ulpsum_moments_add(&mixed, &terms, NULL);
+  expect(ulpsum_mpi_allreduce_moments(&mixed, 1, MPI_COMM_WORLD) ==
+             (ranks > 1 ? ULPSUM_OTHER_TERMS : ULPSUM_OK),
+         "squares were merged with products", 0);
+}
+
 int main(int argc, char **argv) {
   int rank, ranks;
   MPI_Init(&argc, &argv);
@@ -106,6 +124,7 @@ int main(int argc, char **argv) {
            "a sum among many is wrong", trial);
   }
 
+  merge_moments(rank, ranks);
   make_mistakes(rank, ranks);
   use_bad_communicators(rank, ranks);
   MPI_Finalize();

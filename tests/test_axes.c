@@ -70,7 +70,8 @@ static void check_scene(device *on, generator *g, const scene *s, bool mean) {
                            s->result);
   }
 
-  task work = {.operation = mean ? MEAN_AXES : SUM_AXES,
+  task work = {.operation = REDUCE,
+               .statistic = mean ? ULPSUM_MEAN : ULPSUM_SUM,
                .type = s->type,
                .options.result = s->result,
                .axes = s->axes,
@@ -138,7 +139,8 @@ static void ties_in_short_rows(void **state) {
       EACH_TYPE(type) {
         const size_t shape[] = {1000, width};
         dataset_fill((dataset){SPREAD, 2, width}, type, 1000 * width, 0, 1000 * width, memory);
-        const task work = {.operation = mean ? MEAN_AXES : SUM_AXES,
+        const task work = {.operation = REDUCE,
+                           .statistic = mean ? ULPSUM_MEAN : ULPSUM_SUM,
                            .x = memory,
                            .n = 1000 * width,
                            .type = type,
@@ -158,7 +160,7 @@ static void ties_in_short_rows(void **state) {
 static void bad_arrays_get_a_status(void **state) {
   device *on = device_under_test(state);
   const size_t shape[] = {2, 2, SIZE_MAX};
-  task work = {.operation = SUM_AXES,
+  task work = {.operation = REDUCE,
                .x = place(on, 0, memory, 32),
                .type = ULPSUM_F64,
                .result = place(on, 1, memory, 32),

@@ -1,8 +1,6 @@
 // The exact sum equals MPFR's, bit for bit, on inputs made to break it.
-#include <limits.h>
-
 #include "analysis/datasets.h"
-#include "kernels/cpu/exact.h"
+#include "kernels/cpu/kernels.h"
 #include "tests/support/harness.h"
 #include "tests/support/hostile.h"
 
@@ -115,7 +113,7 @@ static void long_runs_of_the_largest_piece(void **state) {
   free(x);
 }
 
-// The same inputs again, with enough -0 that they are too many for the short sums' estimate.
+// The same inputs again, with enough -0 that they are too many for the short sums' kernel.
 static void hostile_values_among_zeros(void **state) {
   device *on = device_under_test(state);
   generator g = {13, 0};
@@ -130,90 +128,15 @@ static void hostile_values_among_zeros(void **state) {
   }
 }
 
-static int passes;
-static void add_counting_passes(tally *total, const operands *in, size_t begin, size_t end) {
-  passes++;
-  ulps_contiguous(in->x, in->n, in->type).add(total, in, begin, end);
-}
-
-static double sum_counting_passes(size_t n, ulpsum_type result) {
-  operands in = ulps_contiguous(data, n, ULPSUM_F64);
-  in.add = add_counting_passes, passes = 0;
-  const uint64_t bits = ulps_round_exactly(&in, 1, &(ulpsum_options){.result = result, .threads = 1});
-  return bits_double(convert_bits(bits, result, ULPSUM_F64));
-}
-
-static void the_rough_pass_certifies_or_falls_back(void **state) {
-  (void)state;
-  for (size_t set = 0; ulps_use_kernels(set); set++) {
-    memset(data, 0, 100 * sizeof *data);
-    data[0] = 1, data[1] = 0x1p-500;
-    assert_true(sum_counting_passes(100, ULPSUM_F64) == 1);
-    assert_int_equal(passes, 1);
-    data[2] = 0x1p-53; // now the bit that the rough pass drops decides a tie
-    assert_true(sum_counting_passes(100, ULPSUM_F64) == 1 + 0x1p-52);
-    assert_int_equal(passes, 2);
-    data[1] = 0, data[2] = 0x1.0000000000008p-4; // a tie with nothing dropped needs no second pass
-    assert_true(sum_counting_passes(100, ULPSUM_F64) == 0x1.1p0);
-    assert_int_equal(passes, 1);
-  }
-}
-
-// One fold leaves each of these sums between two neighbouring floats, or else nowhere near a float.
-static void a_near_miss_tries_a_second_fold(void **state) {
-  (void)state;
-  const struct {
-    double x[4], sum;
-    int passes;
-  } cases[] = {{{1, 0x1p-24, 0x1p-60, 0x1p-500}, 1 + 0x1p-23, 2},
-               {{1, 0x1p-24, -0x1p-60, 0x1p-500}, 1, 2},
-               {{1, 0x1p-24, 0, 0x1p-500}, 1 + 0x1p-23, 3},
-               {{1, -1, 0x1p-120, 0x1p-500}, 0x1p-120, 2}};
-  for (size_t set = 0; ulps_use_kernels(set); set++)
-    for (size_t c = 0; c < LENGTH(cases); c++) {
-      memset(data, 0, 100 * sizeof *data);
-      memcpy(data, cases[c].x, sizeof cases[c].x);
-      assert_true(sum_counting_passes(100, ULPSUM_F32) == cases[c].sum);
-      assert_int_equal(passes, cases[c].passes);
-    }
-}
-
-// Every dropped value leans the same way, by just under the half unit that the slack allows for.
-static void the_slack_covers_the_worst_dropped_bits(void **state) {
+// Every dropped value leans the same way, by just under the half unit that the error allows for.
+static void the_error_covers_the_worst_dropped_bits(void **state) {
   device *on = device_under_test(state);
   for (int place = 80; place < 95; place++) {
     const size_t n = 2048;
     for (size_t i = 0; i < n; i++)
       data[i] = ldexp(0x1.fffffffffffffp-1, -place);
     data[0] = 1, data[1] = 0x1p-53 - ldexp(2040, -place), data[2] = 0x1p-900;
-    expect_result(on, (task){.x = data, .n = n, .type = ULPSUM_F64}, 1 + 0x1p-52, "slack");
-  }
-}
-
-static void slack_adds_up_and_rounds_up(void **state) {
-  (void)state;
-  const term cases[][3] = {{{5, 10}, {7, 10}, {12, 10}},
-                           {{5, 10}, {8, 8}, {7, 10}},
-                           {{5, 10}, {9, 8}, {8, 10}},
-                           {{5, 900}, {1, -900}, {6, 900}},
-                           {{5, -9}, {0, INT_MIN}, {5, -9}}};
-  for (size_t c = 0; c < 2 * LENGTH(cases); c++) {
-    tally total = {.slack = cases[c / 2][c % 2]};
-    add_slack(&total, cases[c / 2][1 - c % 2]);
-    assert_int_equal(total.slack.mantissa, cases[c / 2][2].mantissa);
-    assert_int_equal(total.slack.exponent, cases[c / 2][2].exponent);
-  }
-}
-
-static void one_outlier_does_not_force_a_second_pass(void **state) {
-  (void)state;
-  const size_t n = 1 << 18;
-  for (size_t i = 0; i < n; i++)
-    data[i] = i % 2 ? 0x1p-500 : 0x1p-17;
-  data[1] = 0x1p7, data[3] = -0x1p7;
-  for (size_t set = 0; ulps_use_kernels(set); set++) {
-    assert_true(sum_counting_passes(n, ULPSUM_F32) == 1);
-    assert_int_equal(passes, 1);
+    expect_result(on, (task){.x = data, .n = n, .type = ULPSUM_F64}, 1 + 0x1p-52, "dropped bits");
   }
 }
 
@@ -242,11 +165,7 @@ int main(void) {
                                      ON_BOTH(every_width_of_16_bit_range),
                                      ON_CPU(plain_additions_at_the_edge_of_their_range),
                                      ON_BOTH(long_runs_of_the_largest_piece),
-                                     ON_CPU(the_rough_pass_certifies_or_falls_back),
-                                     ON_CPU(a_near_miss_tries_a_second_fold),
-                                     ON_CPU(slack_adds_up_and_rounds_up),
-                                     ON_CPU(one_outlier_does_not_force_a_second_pass),
-                                     ON_BOTH(the_slack_covers_the_worst_dropped_bits),
+                                     ON_BOTH(the_error_covers_the_worst_dropped_bits),
                                      ON_BOTH(cases_from_bug_reports)};
   return RUN_TESTS(tests);
 }

@@ -190,7 +190,7 @@ def test_tensors_that_would_be_misread_are_refused():
         assert ulpsum.sum(torch.nn.Parameter(x)) == 4
     for tensor, cause in [
         (x.detach().to_sparse(), "dense"),
-        (x.detach() * 1j, "complex"),
+        (x.detach().int(), "int32"),
         (torch.ones(2, device="meta"), "meta"),
     ]:
         with pytest.raises(TypeError, match=cause):

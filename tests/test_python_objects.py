@@ -68,9 +68,9 @@ def test_the_callers_flush_mode_changes_nothing():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: ulpsum.sum(X * 1j), "real and imaginary"),
-        (lambda: ulpsum.sum([1j]), "complex"),
-        (lambda: ulpsum.sum(np.ma.masked_less(X, 0)), "mask"),
+        (lambda: ulpsum.norm(X * 1j), "only sum, mean and diff"),
+        (lambda: ulpsum.var([1j]), "complex"),
+        (lambda: ulpsum.explain(np.ma.masked_less(X, 0)), "mask"),
         (lambda: ulpsum.sum(np.arange(3)), "not int64"),
         (lambda: ulpsum.sum(b"12345678"), "format is 'B'"),
         (lambda: ulpsum.sum("12"), "cannot sum a str"),
@@ -84,7 +84,6 @@ def test_the_callers_flush_mode_changes_nothing():
         (lambda: ulpsum.sum(X, method="kahn"), "not a method"),
         (lambda: ulpsum.sum(X.reshape(2, -1), axis=0, method="kahan"), "only the exact"),
         (lambda: ulpsum.dot(X, X[1:]), "one length"),
-        (lambda: ulpsum.dot(X, X.astype("f4")), "one type"),
         (lambda: ulpsum.diff(X, X[1:]), "shapes differ"),
         (lambda: ulpsum.Accumulator.from_vector([1] * 75), "not a sum of"),
         (lambda: ulpsum.Accumulator.from_vector([1]), "75 values"),

@@ -25,8 +25,8 @@ TAKERS = [
 ]
 
 
-def refused(x, cause):
-    for take in TAKERS:
+def refused(x, cause, takers=TAKERS):
+    for take in takers:
         with pytest.raises((TypeError, ValueError), match=cause):
             take(x)
 
@@ -40,14 +40,16 @@ class Converts:
 
 
 def test_masks_however_they_are_wrapped():
-    for x in (HIDING, da.from_array(HIDING, chunks=2, asarray=False), Converts(HIDING)):
-        refused(x, "mask")
+    for x in (HIDING, da.from_array(HIDING, chunks=2, asarray=False)):
+        assert (ulpsum.sum(x), ulpsum.mean(x), ulpsum.Accumulator(x).count) == (3, 1.5, 2)
+        refused(x, "mask", TAKERS[3:])
+    refused(Converts(HIDING), "mask")
     refused(pd.Series([1, None, 2], dtype="Float64"), "missing values")
 
 
 def test_no_advice_changes_a_mean():
     with pytest.raises(TypeError) as caught:
-        ulpsum.mean(HIDING)
+        ulpsum.mean([HIDING])
     assert "filled" not in str(caught.value)
     assert ulpsum.mean(HIDING.compressed()) == 1.5
 
@@ -68,7 +70,7 @@ def test_integers_that_a_frame_would_round():
 
 
 def test_mappings_would_give_their_keys():
-    refused(types.MappingProxyType({1.0: 2.0}), "values")
+    refused(types.MappingProxyType({1.0: 2.0}), "values", TAKERS[:4])
 
 
 def test_labels_that_pair_otherwise():

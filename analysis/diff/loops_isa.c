@@ -3,36 +3,19 @@
 
 #include <float.h>
 
-#include "kernels/cpu/simd.h"
+#include "kernels/cpu/simd/lanes.h"
 
-typedef VECTOR_OF(int64_t, VECTOR_BYTES) integers; // a comparison gives -1 where it holds
+typedef truth integers;
 
 #define PICK(mask, a, b) (((mask) & (integers)(a)) | (~(mask) & (integers)(b)))
 
 INLINE real at(const double *x, size_t i) { return load(x, i, ULPSUM_F64); }
 INLINE void put(double *x, size_t i, real v) { memcpy(x + i, &v, sizeof v); }
-INLINE real absolute(real v) { return (real)((integers)v & INT64_MAX); }
 INLINE integers are_same(real a, real b) {
   return (a == b) | ((a != a) & (b != b));
 } // NOLINT(misc-redundant-*)
 
-// Each gives b if either is NaN.
-#if VECTOR_BYTES > 16
-INLINE real larger(real a, real b) { return INTRINSIC(max_pd)(a, b); }
-INLINE real smaller(real a, real b) { return INTRINSIC(min_pd)(a, b); }
-#else
-INLINE real larger(real a, real b) { return (real)PICK(a > b, a, b); }
-INLINE real smaller(real a, real b) { return (real)PICK(a < b, a, b); }
-#endif
-
-INLINE double largest_lane(real v) {
-  double largest = v[0];
-  for (int l = 1; l < WIDTH; l++)
-    largest = MAX(largest, v[l]);
-  return largest;
-}
-
-INLINE int64_t lane_total(integers v) {
+INLINE int64_t count_over_lanes(integers v) {
   int64_t total = 0;
   for (int l = 0; l < WIDTH; l++)
     total += v[l];
@@ -73,9 +56,9 @@ static void size_up(block *values, const cursor sides[2]) {
     differing -= ~are_same(a, b);
     zero_signs += (integers)((words64)(equal & ((integers)a ^ (integers)b)) >> 63);
   }
-  values->largest = largest_lane(largest);
-  values->differing = (size_t)lane_total(differing);
-  values->zero_signs = (size_t)lane_total(zero_signs);
+  values->largest = lane_maximum(largest)[0];
+  values->differing = (size_t)count_over_lanes(differing);
+  values->zero_signs = (size_t)count_over_lanes(zero_signs);
 }
 
 static void raise_peaks(const block *values, double *peak, double *filled) {
@@ -88,9 +71,10 @@ static void raise_peaks(const block *values, double *peak, double *filled) {
     const integers is_filled = (at(values->a, i) != 0) | (at(values->b, i) != 0);
     put(filled, i, at(filled, i) + (real)(is_filled & (integers)broadcast(1)));
   }
-  if (!lane_total(nonzero))
+  if (!count_over_lanes(nonzero))
     return;
-  const double typical = bits_double((uint64_t)(lane_total(logarithms) / lane_total(nonzero)) << DROPPED);
+  const double typical =
+      bits_double((uint64_t)(count_over_lanes(logarithms) / count_over_lanes(nonzero)) << DROPPED);
   const double inverse = 1 / MAX(typical, DBL_MIN);
   for (size_t i = 0; i < values->n; i += WIDTH)
     put(peak, i, larger(at(values->size, i) * inverse, at(peak, i)));
@@ -100,7 +84,7 @@ static double largest_unweighted(const block *values, const double *inverse) {
   real largest = {0};
   for (size_t i = 0; i < values->n; i += WIDTH)
     largest = larger(at(values->size, i) * at(inverse, i), largest);
-  return MIN(largest_lane(largest), DBL_MAX);
+  return MIN(lane_maximum(largest)[0], DBL_MAX);
 }
 
 static void measure(const block *values, const ruler *by, measures *out) {
@@ -117,8 +101,8 @@ static void measure(const block *values, const ruler *by, measures *out) {
     largest_relative = larger(relative, largest_relative);
     largest_gap = larger(gap, largest_gap);
   }
-  out->largest_relative = largest_lane(largest_relative);
-  out->largest_gap = largest_lane(largest_gap);
+  out->largest_relative = lane_maximum(largest_relative)[0];
+  out->largest_gap = lane_maximum(largest_gap)[0];
 }
 
 // How many of the type's values lie between 0 and |v| rounded to it.
@@ -170,10 +154,10 @@ INLINE int64_t count_typed(const block *values, ulpsum_type type, bool is_one_ty
     a_larger -= a > b;
     b_larger -= b > a;
   }
-  if (lane_total(others != 0))
+  if (count_over_lanes(others != 0))
     return -1;
-  counts->a_larger += (size_t)lane_total(a_larger);
-  counts->b_larger += (size_t)lane_total(b_larger);
+  counts->a_larger += (size_t)count_over_lanes(a_larger);
+  counts->b_larger += (size_t)count_over_lanes(b_larger);
   int64_t most = 0;
   for (int l = 0; l < WIDTH; l++)
     most = MAX(most, largest[l]);
@@ -184,7 +168,7 @@ static size_t count_over(const int64_t *ulps, size_t n, int64_t limit) {
   integers over = {0};
   for (size_t i = 0; i < n; i += WIDTH)
     over -= (integers)load(ulps, i, ULPSUM_F64) > limit;
-  return (size_t)lane_total(over);
+  return (size_t)count_over_lanes(over);
 }
 
 static int64_t count_ulps(const block *values, ulpsum_type type, bool is_one_type, ulp_counts *counts,

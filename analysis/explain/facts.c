@@ -1,6 +1,6 @@
 #include "analysis/explain/facts.h"
 
-#include "algorithms/accumulator.h"
+#include "algorithms/exact/accumulator.h"
 
 #define SAFETY (1 + 0x1p-20) // covers the rounding of the bounds' own arithmetic
 

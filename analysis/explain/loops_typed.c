@@ -1,14 +1,8 @@
 // Compiled once for each accumulator type.
 #include "analysis/explain/loops.h"
 
-#if ACCUMULATOR_BITS == 64
-typedef double real;
-#else
-typedef float real;
-#endif
-#define REAL_IS_DEFINED
-#include "algorithms/steps/kahan.h"
-#include "algorithms/steps/sum2.h"
+#include "algorithms/methods/kahan.h"
+#include "algorithms/methods/sum2.h"
 
 static real add_in_turn(real sum, const real *x, size_t n) {
   for (size_t i = 0; i < n; i++)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "algorithms/orders.h"
+#include "algorithms/methods/tree.h"
 #include "analysis/explain/loops.h"
 #include "analysis/explain/sort.h"
 #include "kernels/cpu/threads.h"

@@ -1,8 +1,6 @@
 #include "analysis/explain/slips.h"
 
-typedef double real;
-#define REAL_IS_DEFINED
-#include "algorithms/steps/sum2.h"
+#include "algorithms/methods/sum2.h"
 
 // With small steps a running sum passes close to any number, so a match is believed only if the step
 // that reached it was much larger than the tolerance, or the rest of the array has a round length.

@@ -24,11 +24,11 @@ typedef struct {
   peer_run *run; // null for the operation's own call
 } call;
 
-// The exact sum comes first. SUM_AXES takes every second value.
+// The exact sum comes first. REDUCE takes every second value.
 static const call calls[] = {{.prefix = ""},
                              {.prefix = "mean: ", .operation = MEAN},
                              {.prefix = "dot: ", .operation = DOT},
-                             {.prefix = "strided: ", .operation = SUM_AXES},
+                             {.prefix = "strided: ", .operation = REDUCE},
                              {.prefix = "accumulator: ", .run = add_and_round},
                              {.prefix = "pairwise: ", .method = ULPSUM_PAIRWISE},
                              {.prefix = "kahan: ", .method = ULPSUM_KAHAN}};
@@ -91,7 +91,7 @@ static void find_truth(heat *h) {
   const task *t = &h->work;
   if (t->operation == DOT) {
     reference_dot(&h->truth, t->x, t->y, t->n, t->type);
-  } else if (t->operation == SUM_AXES) {
+  } else if (t->operation == REDUCE) {
     void *chosen = checked(malloc(t->n * type_bytes(t->type)));
     for (size_t i = 0; i < t->n; i++)
       store_bits(chosen, i, t->type, load_bits(t->x, 2 * i, t->type));
@@ -116,7 +116,7 @@ static void time_everywhere(const arena *a, const corner *input, const call *wha
   task work = {.x = a->x + skew, .n = n, .type = t, .result = &result, .operation = what->operation};
   if (what->operation == DOT)
     work.y = offset_by(a->x, n, t);
-  if (what->operation == SUM_AXES)
+  if (what->operation == REDUCE)
     work.layout = (ulpsum_array){.dims = 1, .shape = &n, .strides = &every_second}, work.axes = 1;
   h.work = work;
   reference_init(&h.truth);
@@ -125,7 +125,7 @@ static void time_everywhere(const arena *a, const corner *input, const call *wha
   if (a->threads > 1 && n > 100000)
     time_heat(&h, cpu_device(), a->threads, work);
   // CUB has no strided sum, and the GPU's read loop needs alignment.
-  if (a->gpu && !what->run && what->operation != SUM_AXES && !(skew && t < ULPSUM_F32)) {
+  if (a->gpu && !what->run && what->operation != REDUCE && !(skew && t < ULPSUM_F32)) {
     work.x = a->mirror + skew, work.result = a->mirror + ROOM * sizeof(double);
     work.y = work.y ? offset_by(a->mirror, n, t) : NULL;
     time_heat(&h, a->gpu, 0, work);

@@ -1,4 +1,4 @@
-"""Times the Python package beside NumPy, math.fsum, PyPI's xsum and PyTorch, and prints CSV.
+"""Times the Python package beside NumPy, math.fsum, PyPI's xsum, bottleneck and PyTorch, and prints CSV.
 
 A peer that is not installed is left out.
 """
@@ -11,7 +11,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 # The targets are for one thread, and these are read when the libraries load.
@@ -22,7 +22,6 @@ import ulpsum
 
 Call = Callable[[], Any]
 Case = tuple[str, str, str, str, Call, Call]  # operation, type, shape, peer, ulpsum's call, the peer's
-OURS: dict[str, Callable[..., Any]] = {"dot": ulpsum.dot, "mean": ulpsum.mean}
 SAMPLES, SAMPLE_SECONDS = 7, 0.004
 
 
@@ -59,7 +58,7 @@ def xsum_of(xsum: Any, x: Any) -> Any:
 
 
 def pairs(operation: str, x: Any, peer: str, call: Callable[..., Any], *more: Any) -> Case:
-    ours = OURS.get(operation, ulpsum.sum)
+    ours = getattr(ulpsum, operation.split()[0], ulpsum.sum)
     name = str(x.dtype).removeprefix("torch.")
     return (
         operation,
@@ -96,6 +95,45 @@ def cpu_cases() -> Iterator[Case]:
                     np.sum,
                     axis,
                 )
+
+
+def with_nans(x: Any) -> Any:
+    holed = x * 1
+    holed[::97] = math.nan
+    return holed
+
+
+def statistics_cases() -> Iterator[Case]:
+    bottleneck = optional("bottleneck")
+    for dtype in ("float64", "float32"):
+        x = np.random.default_rng(2).normal(1, 1, 20_000_000).astype(dtype)
+        holed, offset = with_nans(x), x + 10_000
+        for n in (10, 10_000, 1_000_000, x.size):
+            yield pairs("var", x[:n], "np.var", np.var)
+            yield pairs("var with an offset", offset[:n], "np.var", np.var)
+            yield pairs("norm", x[:n], "np.linalg.norm", np.linalg.norm)
+            yield pairs("nanmean", holed[:n], "np.nanmean", np.nanmean)
+            if bottleneck:
+                yield pairs("nanmean", holed[:n], "bottleneck", bottleneck.nanmean)
+        for length, axis in product((8, 64, 1000, 100_000), (0, 1)):
+            matrix = x[: 4_000_000 // length * length].reshape(-1, length)
+            yield pairs(f"var axis{axis}", matrix, "np.var", np.var, axis)
+
+
+def gpu_statistics_cases(torch: Any) -> Iterator[Case]:
+    for dtype in (torch.float64, torch.float32, torch.bfloat16):
+        x = torch.randn(1 << 28, dtype=dtype, device="cuda") + 1
+        for n in (1000, 1 << 20, len(x)):
+            yield pairs("var", x[:n], "torch.var", partial(torch.var, correction=0))
+            yield pairs("norm", x[:n], "torch.linalg.norm", torch.linalg.norm)
+            yield pairs("nanmean", with_nans(x[:n]), "torch.nanmean", torch.nanmean)
+        for length, axis in ((4, 1), (16, 1), (64, 1), (4096, 1), (4096, 0)):
+            yield pairs(
+                f"var axis{axis}", x.view(-1, length), "torch.var", partial(torch.var, correction=0), axis
+            )
+    tails = torch.randn(1 << 26, device="cuda").mul(30).clamp(max=80).exp()
+    for shape, axis in product(((8, -1), (-1, 8), (512, -1), (-1, 512)), (0, 1)):
+        yield pairs(f"axis{axis} of heavy tails", tails.view(shape), "torch.sum", torch.sum, axis)
 
 
 def torch_cpu_cases(torch: Any) -> Iterator[Case]:
@@ -155,9 +193,13 @@ def main() -> None:
     device = parser.parse_args().device
     torch = optional("torch")
     if device != "gpu":
-        report("cpu", chain(cpu_cases(), torch_cpu_cases(torch) if torch else []), lambda: None)
+        report(
+            "cpu",
+            chain(cpu_cases(), statistics_cases(), torch_cpu_cases(torch) if torch else []),
+            lambda: None,
+        )
     if device != "cpu" and torch and torch.cuda.is_available():
-        report("gpu", gpu_cases(torch), torch.cuda.synchronize)
+        report("gpu", chain(gpu_cases(torch), gpu_statistics_cases(torch)), torch.cuda.synchronize)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/modes.h"
-#include "kernels/cpu/prefetch.h"
+#include "kernels/cpu/simd/prefetch.h"
 
 #ifdef __x86_64__
 #define INSTRUCTION_SETS(X) X(baseline) X(avx2) X(avx512)
@@ -13,25 +13,32 @@
 
 #define DECLARE(isa)                                                                                         \
   ordered_kernel ulps_ordered32_##isa, ulps_ordered64_##isa;                                                 \
-  exact_kernel ulps_exact_##isa;                                                                             \
+  sum_kernel ulps_sum_##isa;                                                                                 \
+  dot_kernel ulps_dot_##isa;                                                                                 \
   short_kernel ulps_short_##isa;                                                                             \
   short_dot_kernel ulps_short_dot_##isa;                                                                     \
-  dot_kernel ulps_dot_##isa;                                                                                 \
-  axes_kernel ulps_axes_##isa;
+  sweep_kernel ulps_sweep_##isa;                                                                             \
+  axes_kernel ulps_axes_##isa;                                                                               \
+  select_kernel ulps_select_##isa;                                                                           \
+  widen_kernel ulps_widen_##isa;
 #define ROW(isa)                                                                                             \
   {#isa,                                                                                                     \
    ulps_ordered32_##isa,                                                                                     \
    ulps_ordered64_##isa,                                                                                     \
-   ulps_exact_##isa,                                                                                         \
+   ulps_sum_##isa,                                                                                           \
+   ulps_dot_##isa,                                                                                           \
    ulps_short_##isa,                                                                                         \
    ulps_short_dot_##isa,                                                                                     \
-   ulps_dot_##isa,                                                                                           \
-   ulps_axes_##isa},
+   ulps_sweep_##isa,                                                                                         \
+   ulps_axes_##isa,                                                                                          \
+   ulps_select_##isa,                                                                                        \
+   ulps_widen_##isa},
 
 INSTRUCTION_SETS(DECLARE)
 static const cpu_kernels sets[] = {INSTRUCTION_SETS(ROW)};
 const cpu_kernels *_Atomic ulps_chosen_kernels;
 _Atomic bool ulps_favours_one_stream;
+_Atomic unsigned ulps_paths_taken;
 
 static size_t runnable_sets(void) {
 #ifdef __x86_64__

@@ -1,8 +1,10 @@
 // What each instruction set's build of the kernels offers, and the choice between them.
 #pragma once
 
-#include "algorithms/axes.h"
-#include "algorithms/digits.h"
+#include "algorithms/exact/digits.h"
+#include "kernels/api/reduction.h"
+#include "kernels/cpu/paths.h"
+#include "kernels/cpu/threads.h"
 
 // Sums n > 0 values by the plan's method, which is not exact, to the bits of one accumulator.
 // Call in default floating-point modes.
@@ -13,48 +15,56 @@ typedef ulpsum_status ordered_kernel(const void *x, size_t n, ulpsum_type type, 
 typedef struct {
   digits sum;
   unsigned seen;
-  // If not 0, blocks whose values span too many bits may be cut to this many folds. The true sum is
-  // then within slack.mantissa * 2^slack.exponent of `sum`.
-  int rough_folds;
-  term slack;
-  int debt; // run up by blocks that were not cut
+  // If not 0, blocks whose values span too many bits may be truncated to this many folds. The true sum is
+  // then within `error` of `sum`.
+  int kept_folds;
+  double error;
 } tally;
 
-// Rounds up, to the coarser of the two exponents. In integers, so that it holds in any floating-point mode.
-static inline void add_slack(tally *total, term more) {
-  const bool is_coarser = more.exponent > total->slack.exponent;
-  const term coarse = is_coarser ? more : total->slack, fine = is_coarser ? total->slack : more;
-  const int64_t shift = MIN((int64_t)coarse.exponent - fine.exponent, 62);
-  total->slack = (term){coarse.mantissa - (-fine.mantissa >> shift), coarse.exponent};
+// A narrower value takes about as long as a double.
+INLINE int threads_for_one_result(const reduction *r) {
+  return ulps_threads_for(r->summed.count * sizeof(double) * (has_products(r->finish.needs) ? 2 : 1),
+                          r->threads);
 }
 
-// Adds n <= MAX_KERNEL_VALUES values, with at most n deposits.
-// Call in default floating-point modes.
-enum { MAX_KERNEL_VALUES = 1 << 26 };
-typedef void exact_kernel(tally *total, const void *x, size_t n, ulpsum_type type);
+// Call all of the following in default floating-point modes.
 
-// These try to write the correctly rounded sum over `divisor`, or dot product, of 1 to MAX_SHORT_VALUES
-// values. They write nothing and return false if they are not sure of it.
+// These add n <= MAX_KERNEL_VALUES values, or products, with at most 2 n deposits.
+enum { MAX_KERNEL_VALUES = 1 << 26 };
+typedef void sum_kernel(tally *total, const void *x, size_t n, ulpsum_type type);
+typedef void dot_kernel(tally *total, const void *x, const void *y, size_t n, ulpsum_type type);
+
+// These try to write the correctly rounded sum or mean, or dot product, of 1 to MAX_SHORT_VALUES values.
+// They write nothing and return false if they are not sure of it.
 enum { MAX_SHORT_VALUES = 2048 };
-typedef bool short_kernel(const void *x, size_t n, ulpsum_type type, uint64_t divisor,
-                          ulpsum_type result_type, void *result);
+typedef bool short_kernel(const void *x, size_t n, ulpsum_type type, quantity below, ulpsum_type result_type,
+                          void *result);
 typedef bool short_dot_kernel(const void *x, const void *y, size_t n, ulpsum_type type,
                               ulpsum_type result_type, void *result);
 
-// Like exact_kernel, for products, with at most 2 n deposits.
-typedef void dot_kernel(tally *total, const void *x, const void *y, size_t n, ulpsum_type type);
+// Likewise for the one result of a reduction whose values start at `origin`, however many.
+typedef bool sweep_kernel(const reduction *r, position origin, void *result);
 
 // Writes every result of a reduction that has several, and at least one value for each.
-typedef void axes_kernel(const reduction *r, uint64_t divisor, const ulpsum_options *plan, void *results);
+typedef void axes_kernel(const reduction *r, void *results);
+
+// Copies n values, with `padding` for those that the mask, if it is not null, leaves out; and for those that
+// are NaN in `judged`, if that is not null. Returns how many it left out.
+typedef size_t select_kernel(void *to, const void *from, const void *judged, const uint8_t *mask, size_t n,
+                             ulpsum_type type, uint64_t padding);
+typedef void widen_kernel(void *to, ulpsum_type wide, const void *from, ulpsum_type narrow, size_t n);
 
 typedef struct {
   const char *name;
   ordered_kernel *ordered32, *ordered64;
-  exact_kernel *exact;
+  sum_kernel *sum;
+  dot_kernel *dot;
   short_kernel *short_sum;
   short_dot_kernel *short_dot;
-  dot_kernel *dot;
+  sweep_kernel *sweep;
   axes_kernel *axes;
+  select_kernel *select;
+  widen_kernel *widen;
 } cpu_kernels;
 
 // The widest set that this processor runs, or the one that ULPSUM_ISA names if that runs too.

@@ -1,5 +1,5 @@
-// The accumulator of ulpsum_cuda.h. But for adding, one thread runs the very code that the host runs.
-#include "algorithms/accumulator.h"
+// The accumulator of ulpsum_cuda.h. One thread runs the very code that the host runs.
+#include "algorithms/exact/accumulator.h"
 #include "kernels/cuda/calls.cuh"
 
 static __global__ void merge_kernel(ulpsum_accumulator *total, const ulpsum_accumulator *other) {
@@ -11,12 +11,12 @@ static __global__ void round_kernel(const ulpsum_accumulator *total, void *resul
 }
 
 static __global__ void export_kernel(const ulpsum_accumulator *total, int64_t *vector) {
-  accumulator_export(total, vector);
+  accumulator_export(total, VECTOR_TAG_V1, vector);
 }
 
 static __global__ void import_kernel(ulpsum_accumulator *total, const int64_t *vector,
                                      ulpsum_status *verdict) {
-  const ulpsum_status status = accumulator_import(total, vector);
+  const ulpsum_status status = accumulator_import(total, VECTOR_TAG_V1, vector);
   if (status) {
     *total = {};
     total->count = 1;
@@ -36,15 +36,6 @@ static ulpsum_status in_one_thread(cudaStream_t stream, Kernel kernel, Total *to
   if (!status)
     status = check_pointer(other, other_alignment);
   return status ? status : launch(call, kernel, 1, 1, total, other, more...);
-}
-
-ulpsum_status ulpsum_cuda_add(ulpsum_accumulator *total, const void *x, size_t n, ulpsum_type type,
-                              ulpsum_workspace *workspace, ulpsum_stream stream) {
-  Call call = {x, n, type, {}, total, workspace, stream};
-  ulpsum_status status = check_pointer(total, alignof(ulpsum_accumulator));
-  if (!status)
-    status = check_call(call, nullptr);
-  return status ? status : ulps_cuda_exact(call, 1, total);
 }
 
 ulpsum_status ulpsum_cuda_merge(ulpsum_accumulator *total, const ulpsum_accumulator *other,

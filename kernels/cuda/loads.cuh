@@ -22,6 +22,12 @@ template <ulpsum_type T> __device__ Value<T> value_of(Bits<T> bits) {
     return __uint_as_float(T == ULPSUM_F32 ? bits : (uint32_t)bits << 16);
 }
 
+// For a type that is known only when the kernel runs. Loading is apart, so that several loads can be in
+// flight.
+__device__ inline double value_of_any(uint64_t bits, ulpsum_type type) {
+  WITH_TYPE(type, return value_of<TYPE>((Bits<TYPE>)bits));
+}
+
 // N neighbouring values, 4 to 16 bytes in all, kept packed in registers as they were loaded.
 template <ulpsum_type T, int N> struct Pack {
   static constexpr int WORDS = N * sizeof(Bits<T>) / 4;
@@ -83,7 +89,7 @@ template <ulpsum_type T, int N> struct Pack {
     for (int k = 0; k < N; k++) {
       const uint64_t bits = read(k);
       if constexpr (T == ULPSUM_F64)
-        pack.word[2 * k] = (uint32_t)bits, pack.word[2 * k + 1] = (uint32_t)(bits >> 32);
+        memcpy(&pack.word[2 * k], &bits, sizeof bits);
       else
         pack.word[k * WORDS / N] |= (uint32_t)bits << (T == ULPSUM_F32 ? 0 : 16 * (k % 2));
     }

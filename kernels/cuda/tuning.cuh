@@ -1,6 +1,8 @@
 // Launch shapes, measured on an H100. None of them changes a result.
 #pragma once
 
+#include <stddef.h>
+
 constexpr int WARP = 32;
 
 // Tiled methods: a warp takes a tile, with this many rows in flight. Blocks take more tiles each
@@ -23,20 +25,30 @@ constexpr int EXACT_BLOCKS_PER_SM = 3;
 #define EXACT_BOUNDS __launch_bounds__(EXACT_THREADS, EXACT_BLOCKS_PER_SM)
 #endif
 
-// Axis sums: loads in flight for each thread; how many loads a worker should have before a result gets
+// From this many bytes, a whole array is enclosed first if the counters would fall behind memory. They keep
+// up with so many bytes a cycle, in a sum of each type.
+constexpr size_t LONG_BYTES = 128 << 20;
+constexpr int COUNTED_BYTES_PER_CYCLE[] = {0, 11, 11, 19, 13};
+
+// An unsure result of up to this many terms is counted again by one thread, and a longer one by a block.
+constexpr size_t THREAD_RECOUNT_TERMS = 64;
+
+// Enclosures: loads in flight for each thread; how many loads a worker should have before a result gets
 // another; and how much of each row a block reads if the results lie along memory.
 constexpr int AXES_THREADS = 256;
 constexpr int AXES_BLOCKS_PER_SM = 4;
 constexpr int AXES_LOADS = 4;
 constexpr size_t AXES_WORKER_LOADS = 5;
 constexpr size_t AXES_RUN_BYTES = 256;
-// That run may shrink to a sector, until a tile's last block merges only one estimate for so much input.
+// That run may shrink to a sector, until a tile's last block merges only one enclosure for so much input.
 constexpr size_t AXES_MIN_RUN_BYTES = 32;
-constexpr size_t AXES_BYTES_PER_ESTIMATE = 40 << 10;
+constexpr size_t AXES_BYTES_PER_ENCLOSURE = 40 << 10;
 // Batches of loads that repay a merge through memory; waves of blocks that fill the card; and the fewest
 // shares of each tile with which one wave does.
 constexpr size_t AXES_BATCHES_PER_MERGE = 4;
 constexpr size_t AXES_WAVES = 4;
 constexpr size_t AXES_MIN_SHARES = 8;
+// A row this long is loaded in packs, wherever it begins and ends.
+constexpr size_t AXES_RAGGED_TERMS = 256;
 // From this many 16-bit values on, a thread that takes several results is faster.
 constexpr size_t AXES_ACROSS_VALUES = 48 << 20;

@@ -1,6 +1,8 @@
 // Creating workspaces, and reporting CUDA's errors.
 #include "kernels/cuda/calls.cuh"
 
+#include <atomic>
+#include <limits.h>
 #include <stdlib.h>
 
 static thread_local cudaError_t last_error;
@@ -35,6 +37,36 @@ static __global__ void prepare(Scratch *scratch) {
   }
 }
 
+// CUDA takes a millisecond to tell a clock's rate, so each card is asked once.
+static cudaError_t find_speed(int device, int multiprocessors, card_speed *speed) {
+  constexpr int REMEMBERED = 64, FAST_RATIO = 4;
+  static std::atomic<int> remembered[REMEMBERED];
+  int ratio = 0, bytes_per_cycle = device < REMEMBERED ? remembered[device].load() : 0;
+  cudaError_t error = cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
+  if (!error && !bytes_per_cycle) {
+    const cudaDeviceAttr wanted[] = {cudaDevAttrMemoryClockRate, cudaDevAttrGlobalMemoryBusWidth,
+                                     cudaDevAttrClockRate};
+    int found[LENGTH(wanted)] = {};
+    for (size_t k = 0; k < LENGTH(wanted) && !error; k++)
+      error = cudaDeviceGetAttribute(&found[k], wanted[k], device);
+    const int64_t delivered = (int64_t)found[0] * 2 * found[1] / CHAR_BIT; // on both edges of the clock
+    bytes_per_cycle = (int)(delivered / MAX((int64_t)found[2] * multiprocessors, 1));
+    if (device < REMEMBERED)
+      remembered[device] = bytes_per_cycle;
+  }
+  *speed = {ratio <= FAST_RATIO, bytes_per_cycle, LONG_BYTES};
+  return error;
+}
+
+card_speed *ulps_cuda_speed(ulpsum_workspace *workspace) { return &workspace->speed; }
+
+unsigned ulps_cuda_second_passes(const ulpsum_workspace *workspace) {
+  unsigned count = 0;
+  cudaDeviceSynchronize();
+  cudaMemcpy(&count, &workspace->scratch->second_passes, sizeof count, cudaMemcpyDeviceToHost);
+  return count;
+}
+
 static cudaError_t describe_device(ulpsum_workspace *w) {
   cudaFuncAttributes built = {};
   cudaError_t error = cudaGetDevice(&w->device);
@@ -43,6 +75,8 @@ static cudaError_t describe_device(ulpsum_workspace *w) {
   if (!error)
     error = cudaDeviceGetAttribute(&w->threads_per_multiprocessor, cudaDevAttrMaxThreadsPerMultiProcessor,
                                    w->device);
+  if (!error)
+    error = find_speed(w->device, w->multiprocessors, &w->speed);
   if (!error)
     error = cudaFuncGetAttributes(&built, prepare);
   // Code built for an older card lacks the wait in await_earlier_work, even where it runs on a new one.

@@ -3,19 +3,22 @@
 
 #include <cuda_runtime.h>
 
-#include "algorithms/digits.h"
+#include "algorithms/exact/digits.h"
+#include "kernels/cuda/speed.h"
 #include "kernels/cuda/tuning.cuh"
 #include "ulpsum_cuda.h"
 
 constexpr size_t MAX_VALUES = size_t(1) << 36;
 constexpr int MAX_PARTIALS = 1 << 17;
-constexpr int MAX_ROWS = 288;          // of the exact kernel's totals
-constexpr int MAX_SHARED_RESULTS = 64; // exact sums that several blocks work on at once
+constexpr int MAX_ROWS = EXACT_THREADS; // of the exact kernels' totals, which have a thread for each
+constexpr int MAX_SHARED_RESULTS = 64;  // exact sums that several blocks work on at once
 constexpr int MAX_TICKETS = 2048;
 
-// In device memory. Between calls the atomic cells are -0, and all else but `partials` is zero.
+// In device memory. Between calls the atomic cells are -0, and all else but `partials` and `second_passes` is
+// zero.
 struct Scratch {
-  unsigned ticket, has_doubts;
+  unsigned ticket, is_unsure; // whether some result awaits a second pass
+  unsigned second_passes;     // a count, for tests
   float atomic32;
   double atomic64;
   unsigned tickets[MAX_TICKETS]; // for groups of blocks
@@ -27,6 +30,7 @@ struct ulpsum_workspace {
   Scratch *scratch;
   int device, multiprocessors, threads_per_multiprocessor;
   bool overlaps_launches, owns_scratch;
+  card_speed speed;
 };
 
 // One call's arguments, checked.
@@ -77,8 +81,6 @@ __device__ inline bool is_last_block(unsigned *ticket, unsigned blocks) {
   return __syncthreads_or(threadIdx.x == 0 && drawn == blocks - 1);
 }
 
-// The kernels' entries. The first two take every method but exact.
+// These take every method but exact.
 ulpsum_status ulps_cuda_ordered32(const Call &call);
 ulpsum_status ulps_cuda_ordered64(const Call &call);
-// Adds to `total` if it is not null, and otherwise rounds the sum over `divisor` to call.result.
-ulpsum_status ulps_cuda_exact(const Call &call, uint64_t divisor, ulpsum_accumulator *total);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "algorithms/accumulator.h"
+#include "algorithms/exact/accumulator.h"
 
 typedef int64_t vector[ULPSUM_VECTOR_LENGTH];
 
@@ -86,29 +86,56 @@ static ulpsum_status agree(ulpsum_status mine, size_t count, MPI_Comm comm) {
   return most[1] == -most[2] ? ULPSUM_OK : ULPSUM_COUNTS_DIFFER;
 }
 
-static ulpsum_status export_all(const ulpsum_accumulator *totals, size_t count, vector **vectors) {
+// Accumulators or moments.
+typedef struct {
+  size_t size, length; // of one in bytes, and of its vector
+  void (*export)(const void *total, int64_t *words);
+  ulpsum_status (*import)(void *total, const int64_t *words);
+} exportable;
+
+static ulpsum_status export_all(exportable kind, const char *totals, size_t count, int64_t **words) {
   if (count && !totals)
     return ULPSUM_NULL_POINTER;
-  if (count > ULPSUM_MPI_MAX_COUNT)
+  if (count > INT32_MAX / kind.length)
     return ULPSUM_TOO_LONG;
-  *vectors = malloc(MAX(count, 1) * sizeof **vectors);
-  if (!*vectors)
+  *words = malloc(MAX(count, 1) * kind.length * sizeof **words);
+  if (!*words)
     return ULPSUM_NO_MEMORY;
   for (size_t i = 0; i < count; i++)
-    ulpsum_export(&totals[i], (*vectors)[i]);
+    kind.export(totals + i * kind.size, *words + i * kind.length);
   return ULPSUM_OK;
 }
 
-ulpsum_status ulpsum_mpi_allreduce(ulpsum_accumulator *totals, size_t count, MPI_Comm comm) {
+static ulpsum_status merge_all(exportable kind, void *totals, size_t count, MPI_Comm comm) {
   ulpsum_status status = check_communicator(comm);
   if (status)
     return status;
-  vector *vectors = NULL;
-  status = agree(export_all(totals, count, &vectors), count, comm);
+  int64_t *words = NULL;
+  status = agree(export_all(kind, totals, count, &words), count * kind.length, comm);
   if (!status)
-    status = add_over_ranks(vectors, count * sizeof *vectors, comm);
+    status = add_over_ranks(words, count * kind.length * sizeof *words, comm);
+  ulpsum_moments trial; // so that a failure changes none of them
+  for (size_t i = 0; i < count && !status && kind.size == sizeof trial; i++)
+    status = kind.import(&trial, words + i * kind.length);
   for (size_t i = 0; i < count && !status; i++)
-    status = ulpsum_import(&totals[i], vectors[i]);
-  free(vectors);
+    status = kind.import((char *)totals + i * kind.size, words + i * kind.length);
+  free(words);
   return status;
+}
+
+static void export_sum(const void *total, int64_t *words) { ulpsum_export(total, words); }
+static ulpsum_status import_sum(void *total, const int64_t *words) { return ulpsum_import(total, words); }
+static void export_moments(const void *total, int64_t *words) { ulpsum_moments_export(total, words); }
+static ulpsum_status import_moments(void *total, const int64_t *words) {
+  return ulpsum_moments_import(total, words);
+}
+
+ulpsum_status ulpsum_mpi_allreduce(ulpsum_accumulator *totals, size_t count, MPI_Comm comm) {
+  return merge_all((exportable){sizeof *totals, ULPSUM_VECTOR_LENGTH, export_sum, import_sum}, totals, count,
+                   comm);
+}
+
+ulpsum_status ulpsum_mpi_allreduce_moments(ulpsum_moments *totals, size_t count, MPI_Comm comm) {
+  return merge_all((exportable){sizeof *totals, ULPSUM_MOMENTS_LENGTH, export_moments, import_moments},
+                   totals, count, comm);
 }

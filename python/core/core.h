@@ -28,6 +28,7 @@ typedef struct {
 
 // Functions that return bool have set an exception if they return false.
 bool open_operand(PyObject *object, operand *out);
+bool open_mask(PyObject *object, operand *out); // of bytes
 void close_operand(operand *o);
 bool is_row_major(const operand *o);
 

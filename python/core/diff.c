@@ -14,9 +14,10 @@ static void release_sides(sides *s) {
     release_table(&s->held[--s->count]);
 }
 
-// Only a long print says anything: an f32 may hide in it. A short one, such as 1.25, is meant exactly.
+// An f32 may hide in a long print. A short one, such as 1.25, is meant exactly, and a full one has lost
+// nothing.
 static bool hold_side(PyObject *side, held_table *held, printing *printed) {
-  enum { LONG_PRINT = 12 };
+  enum { LONG_PRINT = 12, FULL_PRINT = 16 };
   PyObject *array;
   int is_complex;
   const char *text;
@@ -27,7 +28,7 @@ static bool hold_side(PyObject *side, held_table *held, printing *printed) {
   t->dims -= t->is_complex;
   t->n /= t->is_complex ? 2 : 1;
   *printed = printing_of(text, strlen(text));
-  t->printed = t->n == 1 && printed->digits >= LONG_PRINT ? printed : NULL;
+  t->printed = t->n == 1 && printed->digits >= LONG_PRINT && printed->digits < FULL_PRINT ? printed : NULL;
   t->type_is_guess = *text;
   return true;
 }

@@ -29,8 +29,21 @@ enum { HAS_CUDA = 1 };
 #else
 enum { HAS_CUDA = 0 };
 #endif
-enum { ACCUMULATOR_BYTES = sizeof(ulpsum_accumulator), VECTOR_LENGTH = ULPSUM_VECTOR_LENGTH };
+enum { ACCUMULATOR_BYTES = sizeof(ulpsum_accumulator), MOMENTS_BYTES = sizeof(ulpsum_moments) };
 enum { F16 = ULPSUM_F16, BF16 = ULPSUM_BF16, F32 = ULPSUM_F32, F64 = ULPSUM_F64 };
+
+static bool add_statistics(PyObject *module) {
+  PyObject *codes = PyDict_New();
+  bool failed = !codes;
+  for (ulpsum_statistic s = 0; ulpsum_statistic_name(s) && !failed; s++) {
+    PyObject *code = PyLong_FromLong(s);
+    failed = !code || PyDict_SetItemString(codes, ulpsum_statistic_name(s), code);
+    Py_XDECREF(code);
+  }
+  failed = failed || PyModule_AddObjectRef(module, "STATISTICS", codes);
+  Py_XDECREF(codes);
+  return !failed;
+}
 
 PyMODINIT_FUNC PyInit__core(void) { // NOLINT(bugprone-reserved-identifier)
 #define CONSTANT(name)                                                                                       \
@@ -38,27 +51,20 @@ PyMODINIT_FUNC PyInit__core(void) { // NOLINT(bugprone-reserved-identifier)
   static const struct {
     const char *name;
     long value;
-  } constants[] = {CONSTANT(F16),
-                   CONSTANT(BF16),
-                   CONSTANT(F32),
-                   CONSTANT(F64),
-                   CONSTANT(SUM),
-                   CONSTANT(ADD),
-                   CONSTANT(DOT),
-                   CONSTANT(SUM_AXES),
-                   CONSTANT(MEAN_AXES),
-                   CONSTANT(PAIRED),
-                   CONSTANT(ONLY_IN_A),
-                   CONSTANT(ONLY_IN_B),
-                   CONSTANT(CONTENTS_DIFFER),
-                   CONSTANT(HAS_CUDA),
-                   CONSTANT(ACCUMULATOR_BYTES),
-                   CONSTANT(VECTOR_LENGTH)};
+  } constants[] = {CONSTANT(F16),          CONSTANT(BF16),
+                   CONSTANT(F32),          CONSTANT(F64),
+                   CONSTANT(SUM),          CONSTANT(ADD),
+                   CONSTANT(ADD_MOMENTS),  CONSTANT(REDUCE),
+                   CONSTANT(PAIRED),       CONSTANT(ONLY_IN_A),
+                   CONSTANT(ONLY_IN_B),    CONSTANT(CONTENTS_DIFFER),
+                   CONSTANT(HAS_CUDA),     CONSTANT(ACCUMULATOR_BYTES),
+                   CONSTANT(MOMENTS_BYTES)};
   PyObject *module = PyModule_Create(&definition);
   bool failed = !module || PyModule_AddStringConstant(module, "VERSION", ULPSUM_VERSION) ||
                 PyModule_AddStringConstant(module, "METHODS", method_names());
   for (size_t c = 0; c < LENGTH(constants) && !failed; c++)
     failed = PyModule_AddIntConstant(module, constants[c].name, constants[c].value);
+  failed = failed || !add_statistics(module);
   if (failed)
     Py_CLEAR(module);
   return module;

@@ -6,7 +6,7 @@ static bool has_few_dims(Py_ssize_t dims) {
          fail(PyExc_ValueError, "an array may have at most 32 dimensions");
 }
 
-static bool from_buffer(PyObject *object, operand *o) {
+static bool from_buffer(PyObject *object, operand *o, bool is_mask) {
   if (PyObject_GetBuffer(object, &o->buffer, PyBUF_RECORDS_RO))
     return false;
   const char *format = o->buffer.format ? o->buffer.format : "B";
@@ -16,7 +16,7 @@ static bool from_buffer(PyObject *object, operand *o) {
                            : *code == 'f'    ? ULPSUM_F32
                            : *code == 'e'    ? ULPSUM_F16
                                              : 0;
-  if (!type) {
+  if (is_mask ? o->buffer.itemsize != 1 : !type) {
     PyErr_Format(PyExc_TypeError, "the buffer's format is '%s', not a native float: 'e', 'f' or 'd'", format);
     return false;
   }
@@ -24,8 +24,10 @@ static bool from_buffer(PyObject *object, operand *o) {
     return false;
   o->array =
       (ulpsum_array){o->buffer.buf, type, o->buffer.ndim, o->shape, o->buffer.strides ? o->strides : NULL};
-  for (int d = 0; d < o->array.dims; d++)
-    o->shape[d] = (size_t)o->buffer.shape[d], o->strides[d] = o->buffer.strides ? o->buffer.strides[d] : 0;
+  for (int d = 0; d < o->array.dims; d++) {
+    o->shape[d] = (size_t)o->buffer.shape[d];
+    o->strides[d] = o->buffer.strides ? o->buffer.strides[d] : 0;
+  }
   return true;
 }
 
@@ -52,18 +54,24 @@ static bool from_tuple(PyObject *tuple, operand *o) {
   return !PyErr_Occurred();
 }
 
-bool open_operand(PyObject *object, operand *o) {
-  o->buffer.obj = NULL, o->gpu = -1, o->stream = NULL, o->n = 1;
-  if (!(PyTuple_CheckExact(object) ? from_tuple(object, o) : from_buffer(object, o))) {
+static bool open_array(PyObject *object, operand *o, bool is_mask) {
+  o->buffer.obj = NULL;
+  o->gpu = -1;
+  o->stream = NULL;
+  o->n = 1;
+  if (!(PyTuple_CheckExact(object) ? from_tuple(object, o) : from_buffer(object, o, is_mask))) {
     close_operand(o);
     return false;
   }
   for (int d = o->array.dims - 1; d >= 0; o->n *= o->shape[d--])
     if (!o->array.strides)
-      o->strides[d] = (ptrdiff_t)(o->n * type_bytes(o->array.type));
+      o->strides[d] = (ptrdiff_t)(o->n * (is_mask ? 1 : type_bytes(o->array.type)));
   o->array.strides = o->strides;
   return true;
 }
+
+bool open_operand(PyObject *object, operand *o) { return open_array(object, o, false); }
+bool open_mask(PyObject *object, operand *o) { return open_array(object, o, true); }
 
 void close_operand(operand *o) {
   if (o->buffer.obj)

@@ -1,4 +1,4 @@
-"""Correctly rounded sums, means and dot products, with the same bits on every CPU and GPU.
+"""Correctly rounded sums, statistics and dot products, with the same bits on every CPU and GPU.
 
 Takes NumPy, PyTorch and CuPy arrays, any other DLPack array or buffer, and lists.
 """
@@ -8,7 +8,8 @@ from ._accumulator import Accumulator
 from ._audit import Audit, audit
 from ._diff import Comparison, diff
 from ._explain import Explanation, Judgement, explain
-from ._reduce import METHODS, dot, mean, sum
+from ._reduce import METHODS
+from ._statistics import dot, mean, nanmean, nanstd, nansum, nanvar, norm, std, sum, var, vecdot
 
 __version__: str = _core.VERSION
 has_cuda: bool = bool(_core.HAS_CUDA)
@@ -26,6 +27,14 @@ __all__ = [
     "explain",
     "has_cuda",
     "mean",
+    "nanmean",
+    "nanstd",
+    "nansum",
+    "nanvar",
+    "norm",
+    "std",
     "sum",
     "testing",
+    "var",
+    "vecdot",
 ]

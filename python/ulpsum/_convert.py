@@ -33,7 +33,7 @@ def refuse_masks_and_units(x: Any) -> None:
     name = type(x).__name__
     if _has_data(x, "mask"):
         raise TypeError(
-            f"ulpsum would ignore the mask of this {name}: pass only the values that count, "
+            f"ulpsum would ignore the mask of this {name} here: pass only the values that count, "
             "such as x.compressed()"
         )
     if _has_data(x, "unit") or _has_data(x, "units"):

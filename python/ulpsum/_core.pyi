@@ -3,6 +3,7 @@ from typing import Any
 
 VERSION: str
 METHODS: str  # their names, separated by commas
+STATISTICS: dict[str, int]
 HAS_CUDA: int
 F16: int
 BF16: int
@@ -10,33 +11,36 @@ F32: int
 F64: int
 SUM: int
 ADD: int
-DOT: int
-SUM_AXES: int
-MEAN_AXES: int
+ADD_MOMENTS: int
+REDUCE: int
 PAIRED: int
 ONLY_IN_A: int
 ONLY_IN_B: int
 CONTENTS_DIFFER: int
 ACCUMULATOR_BYTES: int
-VECTOR_LENGTH: int
+MOMENTS_BYTES: int
 
 # An operand is a buffer of floats, or a tuple: (address, type, shape, strides or None, bytes in a unit of
 # stride, GPU or -1, stream). Nothing here checks that an address, or `out`, is what it claims to be.
 
-# `out` is an address on x's device, or a host buffer, or None to have the one result returned.
-def reduce(operation: int, x: Any, y: Any, axes: int, method: int, result: int, out: Any, /) -> Any: ...
+# `details` is None for a sum, or else Details. `out` is an address on x's device, or a host buffer, or None to
+# have the one result returned.
+def reduce(operation: int, x: Any, details: Any, axes: int, method: int, result: int, out: Any, /) -> Any: ...
 
-# The exact sum of a buffer, or the dot product of two, as the item of `single` or `double`, which are arrays
-# of one value. None if the operands are not buffers of floats, or not vectors of one length and type.
-def quick(single: Any, double: Any, x: Any, y: Any = ..., /) -> Any: ...
+# One result from a buffer, as the item of `single` or `double`, which are arrays of one value. `more` is as
+# `details` is, or a second vector for a dot product. None if the operands are not buffers of floats, or not
+# vectors of one length and type.
+def quick(single: Any, double: Any, x: Any, more: Any, /) -> Any: ...
 def pack(numbers: list[Any], /) -> bytes: ...
 def unpack(values: bytearray, code: int, /) -> list[float]: ...
 def enter_default_modes() -> bytes: ...
 def restore_modes(saved: bytes, /) -> None: ...
 def merge(total: bytearray, other: bytearray, /) -> None: ...
-def rounded(total: bytearray, result: int, /) -> tuple[float, float, int]: ...  # sum, mean, count
+
+# `wanted` is (statistic, ddof, type). Returns that and the count.
+def rounded(total: bytearray, wanted: tuple[int, int, int], /) -> tuple[float, int]: ...
 def to_vector(total: bytearray, /) -> bytes: ...
-def from_vector(vector: bytearray, /) -> bytearray: ...
+def from_vector(vector: bytes, /) -> bytearray: ...
 
 # A claim is (value, type or 0, its text or "" if it is known to the bit). The tuples that these three
 # return hold the fields of Explanation and Comparison, in order.

@@ -5,12 +5,13 @@ from typing import Any
 
 from . import _core
 from ._convert import refuse_masks_and_units
-from ._library import Library, Shape, View
+from ._library import Library, Shape, View, need_bool
 from ._modes import DefaultModes
-from ._types import BYTES, NAMES
+from ._types import NAMES
 
 _CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED = 1, 2, 3, 13
 _TYPES = {(2, 16, 1): _core.F16, (4, 16, 1): _core.BF16, (2, 32, 1): _core.F32, (2, 64, 1): _core.F64}
+_BOOL = (6, 8, 1)
 _LEGACY_STREAM = 1  # CUDA's handle for it is 1 too
 
 
@@ -60,6 +61,12 @@ class DLPack(Library):
     """The capsule is only borrowed: it stays unconsumed, and so frees the tensor when it goes."""
 
     def view(self, x: Any) -> View:
+        return self._view_as(x, is_mask=False)
+
+    def mask_view(self, x: Any) -> View:
+        return self._view_as(x, is_mask=True)
+
+    def _view_as(self, x: Any, is_mask: bool) -> View:
         refuse_masks_and_units(x)
         kind = x.__dlpack_device__()[0]
         if kind not in (_CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED):
@@ -73,20 +80,27 @@ class DLPack(Library):
                 raise
             capsule = x.__dlpack__(stream=stream)  # a producer from before version 1
         t = _tensor_in(capsule)
-        code = _TYPES.get((t.code, t.bits, t.lanes))
+        if is_mask:
+            need_bool((t.code, t.bits, t.lanes) == _BOOL, getattr(x, "dtype", "numbers"))
+        code = 0 if is_mask else _TYPES.get((t.code, t.bits, t.lanes))
         if code is None:
             given = getattr(x, "dtype", f"DLPack's type {t.code} of {t.bits} bits")
             raise TypeError(f"ulpsum takes float16, bfloat16, float32 and float64, not {given}")
         shape, strides = tuple(t.shape[: t.ndim]), tuple(t.strides[: t.ndim]) if t.strides else None
         address, gpu = (t.data or 0) + t.byte_offset, t.device_id if on_gpu else -1
-        return (address, code, shape, strides, BYTES[code], gpu, stream or 0), code, shape, (x, capsule)
+        return (address, code, shape, strides, t.bits // 8, gpu, stream or 0), code, shape, (x, capsule)
 
     def compute(
-        self, operation: int, x: View, y: Any, axes: int, method: int, shape: Shape, code: int
+        self, operation: int, x: View, details: Any, axes: int, method: int, shape: Shape, code: int
     ) -> Any:
         """Such arrays may be immutable, so the results are made on the host and handed to their library."""
-        values = super().compute(operation, x, y, axes, method, shape, code)
-        array = x[3][0]
+        values = super().compute(operation, x, details, axes, method, shape, code)
+        return self._handed_over(values, shape, code, x[3][0])
+
+    def scalar(self, value: float, code: int, like: View) -> Any:
+        return self._handed_over(value, (), code, like[3][0])
+
+    def _handed_over(self, values: Any, shape: Shape, code: int, array: Any) -> Any:
         if not hasattr(array, "__array_namespace__"):
             return values
         space = array.__array_namespace__()

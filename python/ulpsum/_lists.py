@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _core
 from ._convert import is_from, refuse_masks_and_units, require_aligned, to_numpy
-from ._library import Library, Shape, View
+from ._library import Library, Shape, View, need_bool
 from ._modes import DefaultModes
 
 MAX_DEPTH = 32
@@ -56,6 +56,13 @@ class Lists(Library):
         if not raw:
             return (0, _core.F64, shape, None, 0, -1, 0), _core.F64, shape, arrays
         return memoryview(raw).cast("d", shape), _core.F64, shape, arrays
+
+    def mask_view(self, x: Any) -> View:
+        operand, _, shape, _ = self.view(x)
+        numbers = operand.cast("B").cast("d").tolist() if 0 not in shape else []
+        need_bool(set(numbers) <= {0, 1}, "other numbers")
+        flags = memoryview(bytes(map(int, numbers))).cast("?", shape) if numbers else operand
+        return flags, 0, shape, None
 
     def check_places(self, x: View) -> None:
         require_aligned(*x[3])

@@ -1,18 +1,19 @@
-"""sum, mean and dot."""
+"""The one path that every statistic takes."""
 
 import functools
 import operator
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
-from . import _core
-from ._convert import require_aligned
-from ._core import DOT, MEAN_AXES, SUM, SUM_AXES
-from ._library import ALL_AXES, Shape
+from . import _complex, _core
+from ._library import ALL_AXES, Details, Shape
 from ._lookup import LIBRARIES, library_of
-from ._types import NAMES, result_type
+from ._terms import Terms, gather, unmasked
+from ._types import result_type
 
 METHODS: tuple[str, ...] = tuple(_core.METHODS.split(", "))
+PLAIN_SUM = Details(_core.STATISTICS["sum"])
+_LINEAR = (_core.STATISTICS["sum"], _core.STATISTICS["mean"])
 Axis = SupportsIndex | Sequence[SupportsIndex] | None
 
 
@@ -30,62 +31,64 @@ def _reduced(shape: Shape, axis: int | Shape | None, keepdims: bool) -> tuple[in
     return axes, tuple(kept)
 
 
-def _reduce(operation: int, x: Any, axis: Axis, dtype: Any, keepdims: bool, method: int) -> Any:
-    library = LIBRARIES.get(type(x)) or library_of(x)
-    view = library.view(library.contiguous(x) if method else x)
-    code = result_type(dtype, view[1])
+def _axes(axis: Axis) -> int | Shape | None:
+    if axis is None or type(axis) is int:
+        return axis
+    return tuple(map(operator.index, axis)) if isinstance(axis, Sequence) else operator.index(axis)
+
+
+def finish(terms: Terms, axis: Axis, dtype: Any, keepdims: bool, method: int = 0) -> Any:
+    library, view, code, details, _ = terms
+    operation, code = _core.SUM if method else _core.REDUCE, result_type(dtype, code)
     if axis is None and not keepdims:
-        return library.compute(operation, view, None, ALL_AXES, method, (), code)
-    if axis is not None and type(axis) is not int:
-        axis = tuple(map(operator.index, axis)) if isinstance(axis, Sequence) else operator.index(axis)
-    axes, shape = _reduced(view[2], axis, bool(keepdims))
-    if axes.bit_count() < len(view[2]):
+        return library.compute(operation, view, details, ALL_AXES, method, (), code)
+    whole = details.shape or view[2]
+    axes, shape = _reduced(whole, _axes(axis), bool(keepdims))
+    if axes.bit_count() < len(whole):
         if method:
             raise ValueError("only the exact method sums along an axis")
         library.check_places(view)
-    return library.compute(operation, view, None, axes, method, shape, code)
+    return library.compute(operation, view, details, axes, method, shape, code)
 
 
-def sum(
-    x: Any, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False, method: str = "exact"
+def _reduce_complex(
+    x: Any, details: Details, axis: Axis, dtype: Any, keepdims: bool, where: Any, weights: Any
 ) -> Any:
-    """The true sum, rounded once to `dtype`: float64 for float64 input, and otherwise float32.
+    x, where = unmasked(x, where)
+    if details.skipna:
+        where = _complex.without_nan(x, where)
+    terms = gather(_complex.split(x), details._replace(skipna=False), where, weights, axis, parts=1)
+    shape = terms.values[2][:-1]
+    axes = _reduced(shape, _axes(axis), False)[0]
+    chosen = [d for d in range(len(shape)) if axes >> d & 1]
+    return _complex.join(finish(terms, chosen, _complex.part_type(dtype), keepdims))
 
-    `axis` and `keepdims` are NumPy's. The result is of x's own library and device. Another of METHODS
-    adds the whole array in that method's order, taking the values row by row.
-    """
-    if method == "exact":
-        if axis is None and dtype is None and not keepdims:
-            total = (LIBRARIES.get(type(x)) or library_of(x)).quick_sum(x)
-            if total is not None:
-                return total
-        return _reduce(SUM_AXES, x, axis, dtype, keepdims, 0)
+
+def reduce(
+    x: Any, details: Details, axis: Axis, dtype: Any, keepdims: bool, where: Any, weights: Any = None
+) -> Any:
+    library = LIBRARIES.get(type(x)) or library_of(x)
+    if axis is None and dtype is None and where is None and weights is None and not keepdims:
+        result = library.quick(x, None if details is PLAIN_SUM else details)
+        if result is not None:
+            return result
+    try:
+        if where is None and weights is None and library.takes_as_it_is:
+            view = library.view(x)
+            terms = Terms(library, view, view[1], details, [])
+        else:
+            terms = gather(x, details, where, weights, axis)
+    except TypeError:
+        if details.statistic not in _LINEAR or not _complex.is_complex(x):
+            raise
+    else:
+        return finish(terms, axis, dtype, keepdims)
+    return _reduce_complex(x, details, axis, dtype, keepdims, where, weights)
+
+
+def sum_by_method(x: Any, axis: Axis, dtype: Any, keepdims: bool, method: str) -> Any:
     if method not in METHODS:
         raise ValueError(f"{method!r} is not a method: choose from {_core.METHODS}")
-    return _reduce(SUM, x, axis, dtype, keepdims, METHODS.index(method))
-
-
-def mean(x: Any, axis: Axis = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
-    """The true sum divided by the count, rounded once. The mean of nothing is NaN."""
-    return _reduce(MEAN_AXES, x, axis, dtype, keepdims, 0)
-
-
-def _gpu_and_stream(operand: Any) -> Any:
-    return operand[5:] if type(operand) is tuple else (-1, 0)
-
-
-def dot(x: Any, y: Any, dtype: Any = None) -> Any:
-    """The exact sum of the exact products of two vectors of one type, rounded once."""
-    library = LIBRARIES.get(type(x)) or library_of(x)
-    if dtype is None and type(x) is type(y) and (total := library.quick_dot(x, y)) is not None:
-        return total
-    a, b = library.view(x), library_of(y).view(y)
-    if len(a[2]) != 1 or a[2] != b[2]:
-        raise ValueError(f"dot takes two vectors of one length, not shapes {tuple(a[2])} and {tuple(b[2])}")
-    require_aligned(x, y)
-    if a[1] != b[1]:
-        raise TypeError(f"dot takes vectors of one type, not {NAMES[a[1]]} and {NAMES[b[1]]}")
-    if _gpu_and_stream(a[0]) != _gpu_and_stream(b[0]):
-        raise ValueError("dot takes vectors on one device and, on a GPU, on one stream")
-    code = result_type(dtype, a[1])
-    return library.compute(DOT, a, b[0], 0, 0, (), code)
+    library = library_of(x)
+    view = library.view(library.contiguous(x))
+    return finish(Terms(library, view, view[1], PLAIN_SUM, []), axis, dtype, keepdims, METHODS.index(method))

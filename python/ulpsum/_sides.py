@@ -1,9 +1,8 @@
 """Makes floats of whatever diff is given: complex numbers, integers and tensors with gradients too."""
 
-import sys
-from numbers import Complex, Real
 from typing import Any, NamedTuple
 
+from ._complex import is_complex, split
 from ._convert import is_from, to_numpy
 from ._lookup import library_of
 from ._types import NAMES
@@ -29,7 +28,7 @@ def _need_exact(least: Any, most: Any) -> None:
 def _from_torch(x: Any) -> tuple[Any, bool]:
     x = x.detach()
     if x.is_complex():
-        return sys.modules["torch"].view_as_real(x.resolve_conj()), True
+        return split(x), True
     if x.is_floating_point():
         return (x if x.element_size() > 1 else x.float()), False
     return _from_numpy(x.cpu().numpy())
@@ -37,7 +36,7 @@ def _from_torch(x: Any) -> tuple[Any, bool]:
 
 def _from_numpy(x: Any) -> tuple[Any, bool]:
     if x.dtype.kind == "c":
-        return x[..., None].view(x.real.dtype), True
+        return split(x), True
     if x.dtype.kind in "iu":
         _need_exact(x.min(initial=0), x.max(initial=0))
     if x.dtype.kind in "biu":
@@ -47,17 +46,6 @@ def _from_numpy(x: Any) -> tuple[Any, bool]:
     if x.dtype.name not in NAMES.values():
         raise NotFloatsError(f"diff takes floats, complex numbers and integers, not {x.dtype}")
     return x, False
-
-
-def _has_complex(x: Any) -> bool:
-    if isinstance(x, (list, tuple)):
-        kinds = set(map(type, x))
-        return any(map(_has_complex, x if kinds & {list, tuple} else {type(v): v for v in x}.values()))
-    return isinstance(x, Complex) and not isinstance(x, Real)
-
-
-def _parts(x: Any) -> list[Any]:
-    return [_parts(v) for v in x] if isinstance(x, (list, tuple)) else [x.real, x.imag]
 
 
 def _as_floats(x: Any) -> tuple[Any, bool]:
@@ -73,14 +61,14 @@ def _as_floats(x: Any) -> tuple[Any, bool]:
         return _from_numpy(to_numpy(x))
     if isinstance(x, int):
         _need_exact(x, x)
-    return (_parts(x), True) if _has_complex(x) else (x, False)
+    return (split(x), True) if is_complex(x) else (x, False)
 
 
 def sides_of(arrays: list[Any], owners: list[Any]) -> list[Side]:
     """Adds whatever keeps their memory alive to `owners`."""
     sides = []
     for x in arrays:
-        floats, is_complex = _as_floats(x)
+        floats, has_parts = _as_floats(x)
         owners.append(library_of(floats).view(floats))
-        sides.append(Side(owners[-1][0], is_complex, repr(x) if type(x) is float else ""))
+        sides.append(Side(owners[-1][0], has_parts, repr(x) if type(x) is float else ""))
     return sides

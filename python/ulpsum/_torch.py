@@ -4,8 +4,9 @@ import sys
 from typing import Any
 
 from . import _core
-from ._library import ALL_AXES, Library, Shape, View
-from ._types import BYTES, CODES, NAMES, result_type
+from ._library import ALL_AXES, Details, Library, Shape, View, need_bool
+from ._modes import DefaultModes
+from ._types import CODES, NAMES, result_type
 
 
 class Torch(Library):
@@ -68,27 +69,33 @@ class Torch(Library):
             return x.data_ptr(), code, (x.numel(),), None, 0, gpu, self.stream_of(gpu)
         return (x.data_ptr(), code, (x.numel(),), None, 0, -1, 0) if x.is_cpu else None
 
-    def _quick_result(self, operation: int, x: Any, operand: Any, other: Any) -> Any:
+    def _quick_result(self, x: Any, operand: Any, details: Any) -> Any:
         key = _, code = operand[5], operand[1]
         if key not in self.scalars:
             self.scalars[key] = self.torch.empty(
                 (), dtype=self.dtypes[result_type(None, code)], device=x.device
             )
         out = self.torch.empty_like(self.scalars[key])  # the quickest way to a new one
-        _core.reduce(operation, operand, other, ALL_AXES, 0, 0, out.data_ptr())
+        _core.reduce(_core.REDUCE if details else _core.SUM, operand, details, ALL_AXES, 0, 0, out.data_ptr())
         return out
 
-    def quick_sum(self, x: Any) -> Any:
+    def quick(self, x: Any, details: Details | None) -> Any:
         operand = self._quick_operand(x)
-        return operand and self._quick_result(_core.SUM, x, operand, None)
+        return operand and self._quick_result(x, operand, details)
 
     def quick_dot(self, x: Any, y: Any) -> Any:
         a, b = self._quick_operand(x), self._quick_operand(y)
         alike = a and b and a[1:] == b[1:] and x.ndim == y.ndim == 1
-        return self._quick_result(_core.DOT, x, a, b) if alike else None
+        return self._quick_result(x, a, Details(0, weights=b)) if alike else None
 
     def view(self, x: Any) -> View:
-        code = CODES[x.dtype]
+        return self._view_as(x, CODES[x.dtype])
+
+    def mask_view(self, x: Any) -> View:
+        need_bool(x.dtype is self.torch.bool, x.dtype)
+        return self._view_as(x, 0)
+
+    def _view_as(self, x: Any, code: int) -> View:
         if self._may_be_watched():
             self._refuse_watchers(x)
         if x.requires_grad and self.torch.is_grad_enabled():
@@ -104,14 +111,18 @@ class Torch(Library):
         elif not x.is_cpu:
             raise TypeError(f"ulpsum runs on CPUs and NVIDIA GPUs, not on {x.device}")
         shape = x.shape
-        return (x.data_ptr(), code, shape, x.stride(), BYTES[code], gpu, stream), code, shape, x
+        return (x.data_ptr(), code, shape, x.stride(), x.element_size(), gpu, stream), code, shape, x
 
     def contiguous(self, x: Any) -> Any:
         return x.contiguous()
 
+    def scalar(self, value: float, code: int, like: View) -> Any:
+        with DefaultModes():
+            return like[3].new_tensor(value, dtype=self.dtypes[code])
+
     def compute(
-        self, operation: int, x: View, y: Any, axes: int, method: int, shape: Shape, code: int
+        self, operation: int, x: View, details: Any, axes: int, method: int, shape: Shape, code: int
     ) -> Any:
         out = x[3].new_empty(shape) if code == x[1] else x[3].new_empty(shape, dtype=self.dtypes[code])
-        _core.reduce(operation, x[0], y, axes, method, code, out.data_ptr())
+        _core.reduce(operation, x[0], details, axes, method, code, out.data_ptr())
         return out

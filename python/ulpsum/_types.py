@@ -21,13 +21,19 @@ class _Codes(dict[Any, int]):
         if name == "f16":
             raise TypeError('the dtype "f16" is long double to NumPy: for half precision, say "float16"')
         if name not in _BY_NAME:
-            advice = "sum the real and imaginary parts apart" if "complex" in name else "convert it first"
+            advice = (
+                "only sum, mean and diff take complex values" if "complex" in name else "convert it first"
+            )
             raise TypeError(f"ulpsum takes float16, bfloat16, float32 and float64, not {name}: {advice}")
         self[dtype] = _BY_NAME[name]
         return self[dtype]
 
 
 CODES = _Codes()
+
+
+def common_type(a: int, b: int) -> int:
+    return a if a == b else F64 if F64 in (a, b) else F32
 
 
 def result_type(dtype: Any, values_type: int) -> int:

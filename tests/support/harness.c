@@ -1,8 +1,11 @@
 #include "tests/support/harness.h"
 
+#include <limits.h>
+
 #include "bench/reference.h"
 #include "kernels/cpu/kernels.h"
-#include "kernels/cpu/prefetch.h"
+#include "kernels/cpu/simd/prefetch.h"
+#include "kernels/cuda/speed.h"
 
 device *device_under_test(void **state) {
   const char *why;
@@ -12,12 +15,21 @@ device *device_under_test(void **state) {
   return on;
 }
 
+// One that encloses whatever it can, and one that counts whatever it can.
+static bool act_as_card(const device *gpu, size_t index) {
+#ifdef ULPSUM_CUDA
+  *ulps_cuda_speed(gpu->workspace) = (card_speed){index != 1, INT_MAX, 0};
+#endif
+  (void)gpu;
+  return index < 2;
+}
+
 bool next_setting(const device *on, int *setting, ulpsum_options *options) {
   static const int threads[] = {1, 2, 3, 7};
   const size_t index = (size_t)(*setting)++;
   options->threads = threads[index % LENGTH(threads)];
   ulps_favours_one_stream = index % 2;
-  return on->is_gpu ? index == 0 : ulps_use_kernels(index / LENGTH(threads));
+  return on->is_gpu ? act_as_card(on, index) : ulps_use_kernels(index / LENGTH(threads));
 }
 
 void *place(device *on, int slot, const void *x, size_t bytes) {
@@ -39,7 +51,7 @@ void *place(device *on, int slot, const void *x, size_t bytes) {
 }
 
 double result_of(device *on, task work) {
-  const ulpsum_type type = ulpsum_result_type(work.type, &work.options);
+  const ulpsum_type type = task_result_type(&work);
   uint64_t bits = 0x5555555555555555;
   work.result = place(on, SLOTS, &bits, type_bytes(type));
   assert_int_equal(on->run(on, &work), ULPSUM_OK);

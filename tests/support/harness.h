@@ -30,7 +30,7 @@
 device *device_under_test(void **state);
 
 // Steps through the device's settings, from *setting = 0, putting the thread count in options. On a CPU
-// they cover each instruction set and both ways of reading memory.
+// they cover each instruction set and both ways of reading memory, and on a GPU both ways to one result.
 bool next_setting(const device *on, int *setting, ulpsum_options *options);
 
 // A copy of x in the device's memory, as far from a 16-byte boundary as x is. Each slot holds one.

@@ -1,4 +1,4 @@
-// The numbers here repeat algorithms/orders.h on purpose: changing one there changes users' bits.
+// The numbers here repeat algorithms/tiles.h on purpose: changing one there changes users' bits.
 #include "tests/support/statements.h"
 
 #include <math.h>

@@ -1,0 +1,23 @@
+// `real` is what the mathematics is written in: one number, or a SIMD vector of them. So the same lines run
+// in CPU lanes and in GPU threads. The build chooses: ACCUMULATOR_BITS is 32 for floats, and VECTOR_HEADER
+// names a header that defines `real` and the helpers below for vectors.
+#pragma once
+
+#include "algorithms/formats.h"
+
+#ifdef VECTOR_HEADER
+#include VECTOR_HEADER
+#elif defined(ACCUMULATOR_BITS) && ACCUMULATOR_BITS == 32
+typedef float real;
+#else
+typedef double real;
+typedef bool truth; // what a comparison of reals gives
+
+INLINE real splat(double v) { return v; }
+INLINE real pick(truth t, real yes, real no) { return t ? yes : no; }
+INLINE bool all_of(truth t) { return t; }
+INLINE real absolute(real v) { return fabs(v); }
+INLINE real fused(real a, real b, real c) { return fma(a, b, c); }
+INLINE real square_root(real v) { return sqrt(v); }
+INLINE real rounded_to(real v, ulpsum_type t) { return narrowed(v, t); }
+#endif

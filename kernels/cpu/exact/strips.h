@@ -1,0 +1,193 @@
+// Encloses the totals of a strip of neighbouring results. Its terms are walked a panel at a time, and each
+// panel's totals are merged into the strip's.
+#pragma once
+
+#include "kernels/cpu/exact/panels.h"
+#include "kernels/cpu/kernels.h"
+
+enum { STRIP = 1024, STRIP_VECTORS = STRIP / WIDTH };
+
+typedef struct {
+  const reduction *r;
+  void *results;
+  recipe how;
+  route way;
+  bool along;        // lanes run along each result's values
+  bool long_rows;    // each result repays being found alone
+  size_t stacked;    // rows that count as one, side by side
+  size_t panel_rows; // terms of each result in a panel
+  size_t strip, strips_per_run;
+} axes_job;
+
+typedef struct {
+  position at;
+  size_t count;
+} strip;
+
+// Apart, so that a plain sum touches only the first.
+typedef struct {
+  enclosure sum[STRIP_VECTORS], products[STRIP_VECTORS];
+  real skipped[STRIP_VECTORS];
+} strip_totals;
+
+INLINE enclosed_totals totals_at(const strip_totals *all, size_t v, terms kind, bool is_plain_sum) {
+  enclosed_totals t = no_totals();
+  if (has_sum(kind))
+    t.sum = all->sum[v];
+  if (has_products(kind))
+    t.products = all->products[v];
+  if (!is_plain_sum)
+    t.skipped = all->skipped[v];
+  return t;
+}
+
+INLINE void put_totals(strip_totals *all, size_t v, enclosed_totals t, terms kind, bool is_plain_sum) {
+  if (has_sum(kind))
+    all->sum[v] = t.sum;
+  if (has_products(kind))
+    all->products[v] = t.products;
+  if (!is_plain_sum)
+    all->skipped[v] = t.skipped;
+}
+
+INLINE enclosed_totals only_where(truth lanes, enclosed_totals t) {
+  const enclosed_totals none = no_totals();
+  return (enclosed_totals){pick_enclosure(lanes, t.sum, none.sum),
+                           pick_enclosure(lanes, t.products, none.products),
+                           pick(lanes, t.skipped, none.skipped)};
+}
+
+// A panel for each of a strip's results, and where their totals go.
+typedef struct {
+  const axes_job *job;
+  strip s;
+  panel p;
+  strip_totals *known;
+  bool is_first; // nothing is known yet
+} pass;
+
+INLINE void note_totals(const pass *w, size_t i, enclosed_totals t, terms kind, bool is_plain_sum) {
+  if (w->p.count - i < WIDTH)
+    t = only_where(lane_numbers() < (int64_t)(w->p.count - i), t);
+  if (!w->is_first)
+    t = merge_totals(totals_at(w->known, i / WIDTH, kind, is_plain_sum), t, kind);
+  put_totals(w->known, i / WIDTH, t, kind, is_plain_sum);
+}
+
+// A panel with no gaps is a walk up the array. In any other, the rows are streams enough.
+INLINE bool is_flat(const pass *w, size_t bytes) {
+  const ptrdiff_t apart = w->p.apart[THE_VALUES], stride = w->p.stride[THE_VALUES];
+  return w->job->way != NEAR && (apart == (ptrdiff_t)bytes ? stride == apart * (ptrdiff_t)w->p.count
+                                                           : apart == stride * (ptrdiff_t)w->p.n);
+}
+
+INLINE const char *prefetch_up_to(const char *fetched, const char *end) {
+  for (; fetched < end; fetched += (size_t)STREAMS * CACHE_LINE)
+    prefetch(fetched, (size_t)STREAMS * CACHE_LINE);
+  return fetched;
+}
+
+INLINE void pass_plainly(const pass *w, ulpsum_type t) {
+  panel p = w->p;
+  const ptrdiff_t apart = p.apart[THE_VALUES];
+  const bool together = apart == (ptrdiff_t)type_bytes(t), along = w->job->along && p.n >= WIDTH;
+  const size_t panel_bytes = !along && is_flat(w, type_bytes(t)) ? p.n * WIDTH * type_bytes(t) : 0;
+  const char *fetched = p.first[THE_VALUES], *passed = fetched;
+  p.apart = &apart;
+  for (size_t i = 0; i < w->p.count; i += WIDTH, p.first[THE_VALUES] += WIDTH * apart) {
+    fetched = prefetch_up_to(fetched, passed += panel_bytes);
+    p.count = w->p.count - i;
+    panel whole = p;
+    whole.count = WIDTH;
+    const enclosed_totals found = along             ? plain_along(&p, w->job->way, t)
+                                  : p.count < WIDTH ? plain_across(&p, false, t)
+                                  : together        ? plain_across(&whole, true, t)
+                                                    : plain_across(&whole, false, t);
+    note_totals(w, i, found, VALUES, true);
+  }
+}
+
+// For results i to i + WIDTH - 1 of the strip: the first value, if that counts and is finite.
+INLINE real first_values(const pass *w, size_t i) {
+  const reduction *r = w->job->r;
+  const position at = advance(w->s.at, &r->kept.loop[0], i);
+  panel p = {.apart = r->kept.loop[0].stride, .count = w->s.count - i};
+  for (int k = 0; k < OPERAND_COUNT; k++)
+    p.first[k] = r->first[k] ? r->first[k] + at.bytes[k] : NULL;
+  const real x = load_any(&p, THE_VALUES, 0, r->type);
+  return pick((absolute(x) < INFINITY) & (r->first[THE_MASK] ? ~is_masked(&p, 0) : ~(truth){0}), x, splat(0));
+}
+
+INLINE void pass_with(const pass *w, terms kind, bool precise) {
+  recipe how = w->job->how;
+  how.kind = kind;
+  how.precise = precise;
+  panel p = w->p;
+  const size_t panel_bytes = is_flat(w, type_bytes(how.type)) ? p.n * WIDTH * type_bytes(how.type) : 0;
+  const char *fetched = p.first[THE_VALUES], *passed = fetched;
+  for (size_t i = 0; i < w->p.count; i += WIDTH) {
+    fetched = prefetch_up_to(fetched, passed += panel_bytes);
+    p.count = w->p.count - i;
+    for (int k = 0; k < OPERAND_COUNT; k++)
+      p.first[k] = w->p.first[k] ? w->p.first[k] + (ptrdiff_t)i * p.apart[k] : NULL;
+    note_totals(w, i, any_across(&p, kind == MOMENTS ? first_values(w, i) : splat(0), how), kind, false);
+  }
+}
+
+static __attribute__((noinline)) void make_plain_pass(const pass *w) {
+  WITH_TYPE(w->job->r->type, pass_plainly(w, TYPE));
+}
+
+static __attribute__((noinline)) void make_other_pass(const pass *w) {
+#define PASS_CASE(KIND)                                                                                      \
+  case KIND: w->job->how.precise ? pass_with(w, KIND, true) : pass_with(w, KIND, false); break;
+  switch (w->job->how.kind) {
+    PASS_CASE(VALUES) PASS_CASE(SQUARES) PASS_CASE(MOMENTS) PASS_CASE(PRODUCTS) PASS_CASE(WEIGHTED)
+  }
+}
+
+INLINE enclosure lane_of(enclosure e, size_t l) {
+  return make_enclosure(splat(e.head[l]), splat(e.tail[l]), splat(e.error[l]));
+}
+
+// Stacked rows leave column c's totals in lanes c, c + columns and so on. This merges them into lane c.
+static void unstack(const axes_job *job, strip_totals *known, size_t columns) {
+  const terms kind = job->how.kind;
+  const bool plain = is_plain(job->r);
+  for (size_t from = columns; from < columns * job->stacked; from++) {
+    const enclosed_totals all = totals_at(known, from / WIDTH, kind, plain);
+    const size_t l = from % WIDTH, to = from % columns;
+    const enclosed_totals one = {lane_of(all.sum, l), lane_of(all.products, l), splat(all.skipped[l])};
+    const enclosed_totals moved = only_where(lane_numbers() == (int64_t)(to % WIDTH), one);
+    put_totals(known, to / WIDTH, merge_totals(totals_at(known, to / WIDTH, kind, plain), moved, kind), kind,
+               plain);
+  }
+}
+
+static void clear_totals(const axes_job *job, strip_totals *known, size_t count) {
+  for (size_t v = 0; v < ceil_div(count, WIDTH); v++)
+    put_totals(known, v, no_totals(), job->how.kind, is_plain(job->r));
+}
+
+// Sets `known` from terms [begin, end) of each of the strip's results.
+static void enclose_strip(const axes_job *job, strip s, size_t begin, size_t end, strip_totals *known) {
+  const reduction *r = job->r;
+  const axis *inner = &r->summed.loop[0];
+  pass w = {job, s, {.apart = r->kept.loop[0].stride}, known, .is_first = job->stacked == 1 && begin < end};
+  if (!w.is_first)
+    clear_totals(job, known, s.count * job->stacked);
+  for (; begin < end; w.is_first = false) {
+    const size_t left = MIN(end - begin, inner->length - begin % inner->length),
+                 stacked = MIN(job->stacked, left);
+    const position at = locate(s.at, &r->summed, begin, 0);
+    for (int k = 0; k < OPERAND_COUNT; k++) {
+      w.p.first[k] = r->first[k] ? r->first[k] + at.bytes[k] : NULL;
+      w.p.stride[k] = inner->stride[k] * (ptrdiff_t)stacked;
+    }
+    w.p.count = s.count * stacked;
+    w.p.n = MIN(left / stacked, job->panel_rows);
+    (is_plain(r) ? make_plain_pass : make_other_pass)(&w);
+    begin += w.p.n * stacked;
+  }
+  unstack(job, known, s.count);
+}

@@ -1,0 +1,244 @@
+// Thread layer of the first pass: a thread loads its share of one result's terms, a batch at a time, and
+// encloses their totals.
+#pragma once
+
+#include "algorithms/exact/running.h"
+#include "kernels/api/shift.h"
+#include "kernels/cuda/exact/passes.cuh"
+#include "kernels/cuda/loads.cuh"
+
+// What a kernel is built for, as in passes.cuh.
+enum Flavour { PLAIN, STATISTICS, PAIRS, ANY };
+
+// One load takes a single term, several of one result, or one 16-bit value each of several results.
+enum Loads { SINGLE, ALONG, ACROSS };
+
+// A result's terms lie along one axis unless NESTED.
+template <Flavour F, ulpsum_type T, Loads L, bool MAY_NEST = false> struct Shape {
+  static constexpr Flavour FLAVOUR = F;
+  static constexpr ulpsum_type TYPE = T;
+  static constexpr Loads LOADS = L;
+  static constexpr bool NESTED = MAY_NEST, PRECISE = T == ULPSUM_F64;
+  static constexpr int PACKED = L == SINGLE ? 1 : L == ACROSS ? 4 : 16 / sizeof(Bits<T>);
+  static constexpr int RESULTS = L == ACROSS ? PACKED : 1; // of a thread
+  static constexpr int TERMS = L == ALONG ? PACKED : 1;    // of one result, in a load
+  static constexpr int IN_FLIGHT =
+      (L == SINGLE ? (T == ULPSUM_F64 ? 2 : 4) : 1) * AXES_LOADS / (F == PAIRS || F == ANY ? 2 : 1);
+  // A thread's enclosures: a sum for each result, or else the sum, the products and the count of those
+  // skipped.
+  static constexpr int CELLS = F == PLAIN ? RESULTS : 3;
+};
+
+// The way that terms are taken. Each has its own copy of the loop.
+template <terms K, bool MAY_SKIP> struct Mode {
+  static constexpr terms KIND = K;
+  static constexpr bool SKIPS = MAY_SKIP;
+};
+
+template <class S> struct Chain {
+  running totals = start_running();
+  double shift = 0;
+  Value<S::TYPE> padding = -0.0f; // stands for a value that does not count
+  uint32_t low = ~0u;             // the least of twice a size, less one, by its leading 32 bits
+  uint32_t skipped = 0;
+
+  __device__ void note_size(Value<S::TYPE> x) {
+    if constexpr (S::TYPE == ULPSUM_F64)
+      low = min(low, (uint32_t)((2 * double_bits(x) - 1) >> 32));
+    else
+      low = min(low, 2 * __float_as_uint(x) - 1);
+  }
+
+  __device__ double smallest() const {
+    if constexpr (S::TYPE == ULPSUM_F64)
+      return low == ~0u ? INFINITY : bits_double((uint64_t)low << 31);
+    else
+      return low == ~0u ? INFINITY : __uint_as_float((low + 1) >> 1);
+  }
+
+  __device__ void take(Value<S::TYPE> x, Value<S::TYPE> weight, bool is_out, terms kind) {
+    x = is_out ? padding : x;
+    weight = is_out ? 0 : weight;
+    skipped += is_out;
+    note_size(x);
+    if (has_weights(kind))
+      note_size(weight);
+    totals = take_terms(totals, x, weight, shift, kind, S::PRECISE);
+  }
+
+  __device__ void end_batch(bool is_first) {
+    if constexpr (!S::PRECISE)
+      totals = {bank(totals.sum, is_first), bank(totals.products, is_first)};
+  }
+};
+
+// What one load brings in.
+template <class S, Loads L = S::LOADS> struct Loaded {
+  static constexpr int COUNT = L == SINGLE ? 1 : S::PACKED;
+  using Part = std::conditional_t<L == SINGLE, Bits<S::TYPE>, Pack<S::TYPE, MAX(S::PACKED, 2)>>;
+  Part parts[S::FLAVOUR == PAIRS ? 2 : 1];
+
+  // From term i on.
+  __device__ void load(const reduction &r, position origin, size_t i) {
+#pragma unroll
+    for (int k = 0; k < (int)LENGTH(parts); k++) {
+      const ptrdiff_t bytes =
+          L == ALONG && !S::NESTED ? i * sizeof(Bits<S::TYPE>) : position_in<S::NESTED>(r.summed, i).bytes[k];
+      const auto *at = (const Bits<S::TYPE> *)(r.first[k] + origin.bytes[k] + bytes);
+      if constexpr (L == SINGLE)
+        parts[k] = *at;
+      else
+        parts[k] = Part::load(at);
+    }
+  }
+
+  __device__ Value<S::TYPE> value(int part, int v) const {
+    if constexpr (L == SINGLE)
+      return value_of<S::TYPE>(parts[part]);
+    else
+      return parts[part][v];
+  }
+
+  template <class M> __device__ void give(Chain<S> (&chains)[S::RESULTS], const reduction &r) const {
+#pragma unroll
+    for (int v = 0; v < COUNT; v++) {
+      const Value<S::TYPE> x = value(0, v);
+      chains[v % S::RESULTS].take(x, value(LENGTH(parts) - 1, v), M::SKIPS && r.skips_nan && isnan(x),
+                                  M::KIND);
+    }
+  }
+};
+
+using AnyShape = Shape<ANY, ULPSUM_F64, SINGLE, true>;
+
+template <> struct Loaded<AnyShape, SINGLE> {
+  RawTerm term;
+
+  __device__ void load(const reduction &r, position origin, size_t i) { term = RawTerm::load(r, origin, i); }
+
+  template <class M> __device__ void give(Chain<AnyShape> (&chains)[1], const reduction &r) const {
+    const double weight = has_weights(M::KIND) ? value_of_any(term.weight, r.weight_type) : 0;
+    chains[0].take(value_of_any(term.x, r.type), weight, !term.counts(r), M::KIND);
+  }
+};
+
+// Loads first, first + step, ... below end.
+template <class Index> struct Turns { Index first, step, end; };
+
+template <class S, class M, class Index>
+__device__ void take_loads(Chain<S> (&chains)[S::RESULTS], const reduction &r, position origin,
+                           Turns<Index> mine) {
+  for (Index i = mine.first; i < mine.end; i += S::IN_FLIGHT * mine.step) {
+    Loaded<S> loaded[S::IN_FLIGHT];
+#pragma unroll
+    for (int k = 0; k < S::IN_FLIGHT; k++)
+      if (i + k * mine.step < mine.end)
+        loaded[k].load(r, origin, (size_t)(i + k * mine.step) * S::TERMS);
+#pragma unroll
+    for (int k = 0; k < S::IN_FLIGHT; k++) {
+      if (i + k * mine.step >= mine.end)
+        break;
+      loaded[k].template give<M>(chains, r);
+    }
+#pragma unroll
+    for (int v = 0; v < S::RESULTS; v++)
+      chains[v].end_batch(i == mine.first);
+  }
+}
+
+// A row need not begin or end where a wide load does. The terms outside the loads are taken one by one.
+template <class S, class M>
+__device__ void take_ragged_row(Chain<S> (&chains)[1], const reduction &r, position origin,
+                                Turns<size_t> mine) {
+  const size_t n = r.summed.count;
+  const unsigned head =
+      -(uintptr_t)(r.first[THE_VALUES] + origin.bytes[THE_VALUES]) % 16 / sizeof(Bits<S::TYPE>);
+  const size_t loads = (n - head) / S::TERMS, edges = n - loads * S::TERMS;
+  take_loads<S, M, size_t>(chains, r, advance(origin, &r.summed.loop[0], head),
+                           {mine.first, mine.step, MIN(mine.end, loads)});
+#pragma unroll 1
+  for (size_t k = mine.first; mine.first < mine.step && k < edges; k += mine.step) {
+    Loaded<S, SINGLE> one;
+    one.load(r, origin, k < head ? k : k + loads * S::TERMS);
+    one.template give<M>(chains, r);
+    chains[0].end_batch(false);
+  }
+}
+
+template <class S, class M, class Index>
+__device__ void take_share(Chain<S> (&chains)[S::RESULTS], const reduction &r, position origin,
+                           Turns<Index> mine) {
+  if constexpr (S::LOADS == ALONG && !S::NESTED && std::is_same_v<Index, size_t>)
+    take_ragged_row<S, M>(chains, r, origin, mine);
+  else
+    take_loads<S, M>(chains, r, origin, mine);
+}
+
+static __device__ __noinline__ double probe_for_shift(const reduction &r, position origin) {
+  constexpr double CLOSENESS = 0x1p-3;
+  double candidate;
+  return find_shift(&r, origin, CLOSENESS, &candidate);
+}
+
+// Less its first value, a row cancels by a factor of its length at most, which a short one can bear.
+template <class S, class Index> __device__ double choose_shift(const reduction &r, position origin) {
+  constexpr size_t SHORT_ROW = 4096;
+  if (S::FLAVOUR == ANY || (std::is_same_v<Index, size_t> && r.summed.count > SHORT_ROW))
+    return probe_for_shift(r, origin);
+  const double first =
+      value_of<S::TYPE>(*(const Bits<S::TYPE> *)(r.first[THE_VALUES] + origin.bytes[THE_VALUES]));
+  return isfinite(first) ? first : 0;
+}
+
+template <class S, class Index>
+__device__ void take_in_mode(Chain<S> (&chains)[S::RESULTS], const reduction &r, position origin,
+                             Turns<Index> mine, size_t most) {
+  const terms kind = r.finish.needs;
+  if constexpr (S::FLAVOUR == PLAIN)
+    take_share<S, Mode<VALUES, false>>(chains, r, origin, mine);
+  if constexpr (S::FLAVOUR == PAIRS || S::FLAVOUR == ANY) {
+    if (kind == PRODUCTS)
+      take_share<S, Mode<PRODUCTS, true>>(chains, r, origin, mine);
+    else if (kind == WEIGHTED)
+      take_share<S, Mode<WEIGHTED, true>>(chains, r, origin, mine);
+  }
+  if constexpr (S::FLAVOUR == STATISTICS || S::FLAVOUR == ANY) {
+    if (kind == VALUES) {
+      take_share<S, Mode<VALUES, true>>(chains, r, origin, mine);
+    } else if (kind == SQUARES) {
+      take_share<S, Mode<SQUARES, true>>(chains, r, origin, mine);
+    } else if (kind == MOMENTS) {
+      Chain<S> &chain = chains[0];
+      chain.padding = (Value<S::TYPE>)(chain.shift = choose_shift<S, Index>(r, origin));
+      chain.note_size(chain.padding);
+      if (S::FLAVOUR == ANY || S::PRECISE || r.skips_nan)
+        take_share<S, Mode<MOMENTS, true>>(chains, r, origin, mine);
+      else
+        take_share<S, Mode<MOMENTS, false>>(chains, r, origin, mine);
+      if constexpr (!S::PRECISE)
+        chain.totals = sized_by_squares(chain.totals, (double)most);
+    }
+  }
+}
+
+// `most` bounds the terms in this thread's chain.
+template <class S, class Index>
+__device__ void enclose_share(enclosure (&cells)[S::CELLS], const reduction &r, position origin,
+                              Turns<Index> mine, size_t most) {
+  Chain<S> chains[S::RESULTS];
+  take_in_mode<S>(chains, r, origin, mine, most);
+  const double growth =
+      growth_after(S::PRECISE ? most : MIN(most, (size_t)S::IN_FLIGHT * S::TERMS), S::PRECISE);
+  const ulpsum_type type = S::FLAVOUR == ANY ? term_type(&r) : S::TYPE;
+#pragma unroll
+  for (int v = 0; v < S::RESULTS; v++) {
+    const enclosed_totals t =
+        enclose_running(chains[v].totals, S::FLAVOUR == PLAIN ? VALUES : r.finish.needs, growth,
+                        chains[v].smallest(), type_precision(type), type == ULPSUM_F64);
+    cells[v] = t.sum;
+    if constexpr (S::FLAVOUR != PLAIN) {
+      cells[1] = t.products;
+      cells[2] = exactly(chains[v].skipped);
+    }
+  }
+}

@@ -1,0 +1,112 @@
+"""Gathers the values, weights and mask of a reduction, and checks that they go together."""
+
+import operator
+import sys
+from typing import Any, NamedTuple
+
+from ._convert import is_from, require_aligned, to_numpy
+from ._library import Details, Library, Shape, View
+from ._lookup import library_of
+from ._types import common_type
+
+MOST_DDOF = 2**31 - 1
+
+
+class Terms(NamedTuple):
+    library: Library
+    values: View
+    code: int  # the type that holds the values and the weights
+    details: Details
+    owners: list[View]
+
+
+def checked_ddof(ddof: Any) -> int:
+    if not 0 <= ddof <= MOST_DDOF or ddof != int(ddof):
+        raise ValueError(f"ddof must be a whole number from 0 to {MOST_DDOF}, not {ddof}")
+    return int(ddof)
+
+
+def unmasked(x: Any, where: Any) -> tuple[Any, Any]:
+    """Moves the mask of a NumPy masked array into `where`."""
+    if hasattr(type(x), "__dask_graph__") and x.__dask_graph__() is not None:
+        x = x.compute()
+    if not is_from(type(x), "numpy.ma", "MaskedArray"):
+        return x, where
+    shown = ~sys.modules["numpy.ma"].getmaskarray(x)
+    if where is not None:
+        given = library_of(where).mask_view(where)
+        _need_broadcast("where", given[2], x.shape)
+        shown = shown & to_numpy(given[0])
+    return x.data, shown
+
+
+def _broadcasts(shape: Shape, to: Shape) -> bool:
+    return len(shape) <= len(to) and all(
+        a in (1, b) for a, b in zip(reversed(shape), reversed(to), strict=False)
+    )
+
+
+def _need_broadcast(name: str, shape: Shape, to: Shape) -> None:
+    if not _broadcasts(shape, to):
+        raise ValueError(f"the shape {tuple(shape)} of {name} does not broadcast to the values' {tuple(to)}")
+
+
+def _place(view: View) -> Any:
+    return view[0][5:] if type(view[0]) is tuple and view[0][5] >= 0 else None
+
+
+def _float_weights(weights: Any) -> Any:
+    """Counts and flags make fair weights, so they are converted."""
+    if is_from(type(weights), "torch", "Tensor"):
+        is_whole = not weights.is_floating_point() and not weights.is_complex()
+    else:
+        is_whole = getattr(getattr(weights, "dtype", None), "kind", "f") in "biu"
+    if not is_whole:
+        return weights
+    if is_from(type(weights), "jax", "Array"):
+        floats, exact = weights.astype("float32"), 2**24
+    else:
+        floats, exact = weights.double() if hasattr(weights, "double") else weights.astype("float64"), 2**53
+    if (abs(floats) >= exact).any():
+        raise ValueError(f"integer weights must be under {exact}, or they would be rounded")
+    return floats
+
+
+def _axes_after(weights: Shape, values: Shape, axis: Any) -> int:
+    """As in np.average, a vector of weights may lie along the one axis that is reduced."""
+    if len(weights) != 1 or not hasattr(axis, "__index__") or not -len(values) <= axis < len(values):
+        return 0
+    after = len(values) - 1 - operator.index(axis) % len(values)
+    if not after or weights[0] == 1 or weights[0] != values[-1 - after]:
+        return 0
+    if weights[0] == values[-1]:
+        raise ValueError(
+            f"{weights[0]} weights could lie along axis {axis} or the last of {tuple(values)}: give them "
+            "as many dimensions as the values"
+        )
+    return after
+
+
+def gather(x: Any, details: Details, where: Any, weights: Any, axis: Any = None, parts: int = 0) -> Terms:
+    """`parts` is 1 if the last axis of x holds complex parts, which the mask and the weights lack."""
+    x, where = unmasked(x, None if where is True else where)
+    weights, where = unmasked(weights, where)
+    library = library_of(x)
+    values = library.view(x)
+    shape, code, owners = details.shape or values[2][: len(values[2]) - parts], values[1], []
+    if weights is not None:
+        floats = _float_weights(weights)
+        owners.append(view := library_of(floats).view(floats))
+        after = _axes_after(view[2], shape, axis)
+        _need_broadcast("the weights", (*view[2], *[1] * after), shape)
+        details = details._replace(weights=view[0], weight_axes=after + parts)
+        code = common_type(code, view[1])
+    if where is not None:
+        owners.append(view := library_of(where).mask_view(where))
+        _need_broadcast("where", view[2], shape)
+        details = details._replace(mask=view[0], mask_axes=parts)
+    if any(_place(view) != _place(values) for view in owners):
+        raise ValueError("the arrays must be on one device and, on a GPU, on one stream")
+    if owners:
+        require_aligned(x, *(other for other in (weights, where) if other is not None))
+    return Terms(library, values, code, details, owners)
