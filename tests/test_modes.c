@@ -10,7 +10,7 @@ enum { DOWNWARD = 0x2000, UPWARD = 0x4000, FLUSH = 0x8040, TRAPS = 0x1f80 };
 enum { DOWNWARD = 2 << 22, UPWARD = 1 << 22, FLUSH = 1 << 24, TRAPS = 0x9f00 };
 #endif
 
-enum { LONGEST = 3 * 40001, MOST_RESULTS = 64 };
+enum { LONGEST = 3 * 40001, MOST_RESULTS = 128 };
 static uint64_t x[LONGEST], y[LONGEST];
 
 // All that the entries gave for one input.
@@ -20,6 +20,25 @@ typedef struct {
   int64_t vector[ULPSUM_VECTOR_LENGTH];
   int failures;
 } answers;
+
+// Each statistic, whole and by columns, and then from moments.
+static void call_statistics(const ulpsum_array *matrix, ulpsum_options options, uint64_t *next, answers *a) {
+  ulpsum_reduction given = {.values = *matrix, .skip_nan = 1};
+  ulpsum_moments moments = {0};
+  a->failures += !!ulpsum_moments_add(&moments, &given, &options);
+  for (; ulpsum_statistic_name(given.statistic); given.statistic++) {
+    given.axes = ULPSUM_ALL_AXES;
+    a->failures += !!ulpsum_reduce(&given, &options, next++);
+    a->failures += !!ulpsum_moments_round(&moments, given.statistic, 0, matrix->type, next++);
+    given.axes = 1;
+    a->failures += !!ulpsum_reduce(&given, &options, next);
+    next += 3;
+  }
+  given.statistic = ULPSUM_MEAN;
+  given.weights = *matrix;
+  given.weights.data = y;
+  a->failures += !!ulpsum_reduce(&given, &options, next);
+}
 
 static void call_every_entry(size_t n, ulpsum_type type, ulpsum_options options, answers *a) {
   uint64_t *next = a->bits;
@@ -57,7 +76,8 @@ static void call_every_entry(size_t n, ulpsum_type type, ulpsum_options options,
   ulpsum_export(&total, a->vector);
   a->failures += !!ulpsum_import(&other, a->vector);
   a->failures += !!ulpsum_round(&other, type, next++);
-  a->failures += !!ulpsum_round_mean(&other, type, next);
+  a->failures += !!ulpsum_round_mean(&other, type, next++);
+  call_statistics(&matrix, options, next, a);
 }
 
 static void set_modes_in_all_threads(uint64_t modes) {
