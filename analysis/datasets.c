@@ -144,7 +144,7 @@ void dataset_fill(dataset set, ulpsum_type type, size_t n, size_t begin, size_t 
   const recipe r = make_recipe(set, type, n);
 #pragma omp parallel for schedule(static, 64) if (count > 1 << 14)
   for (size_t first = begin / TILE * TILE; first < begin + count; first += TILE) {
-    double v[TILE];
+    double v[TILE] = {0};
     make_tile(&r, first, v);
     const size_t from = MAX(first, begin), to = MIN(first + TILE, begin + count);
     WITH_TYPE(type, store_tile(&r, v + (from - first), to - from,

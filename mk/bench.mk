@@ -39,10 +39,11 @@ MINE_LIBRARY := $(BUILD)/mine.so
 MINE_FLAGS =
 mine_ends_in = $(filter $(addprefix %,$(1)),$(lastword $(value MINE)))
 MINE_CPU_FLAGS = -O3 -march=native -fopenmp -fPIC -Wl,-Bsymbolic,--no-undefined
+MINE_GPU_FLAGS = -O3 -std=c++17 -lineinfo $(CUDA_TARGETS) -Xcompiler -fPIC -Xlinker -Bsymbolic,--no-undefined
 MINE_COMPILER = $(if $(call mine_ends_in,.c),$(CC) $(MINE_CPU_FLAGS), \
   $(if $(call mine_ends_in,.cpp .cc .cxx),$(CXX) -std=c++17 $(MINE_CPU_FLAGS), \
-  $(if $(call mine_ends_in,.cu),$(or $(NVCC),$(error MINE is CUDA, and nvcc was not found)) -O3 -std=c++17 \
-    -lineinfo $(CUDA_TARGETS) -Xcompiler -fPIC -Xlinker -Bsymbolic,--no-undefined bench/mine/errors.cu, \
+  $(if $(call mine_ends_in,.cu),$(or $(NVCC),$(error MINE is CUDA, and nvcc was not found)) \
+    $(MINE_GPU_FLAGS) bench/mine/errors.cu, \
   $(error MINE must name a file that ends in .c, .cpp or .cu))))
 $(MINE_LIBRARY): always
 	@mkdir -p $(@D) && $(MINE_COMPILER) -shared -Iinclude -o $@ $(call quoted,MINE) $(MINE_FLAGS) -lm

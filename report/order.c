@@ -52,7 +52,7 @@ typedef struct {
 } drawing;
 
 static void draw_line(drawing *d, int row, int from_level, int to_level) {
-  memset(&d->lines[row][STEP * from_level], '-', (size_t)(STEP * (to_level - from_level)));
+  memset(&d->lines[row][STEP * from_level], '-', (size_t)STEP * (size_t)(to_level - from_level));
   d->lines[row][STEP * to_level - 1] = '+';
 }
 

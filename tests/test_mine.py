@@ -1,6 +1,7 @@
 """The benchmark's audit of a user's own file."""
 
 import csv
+import ctypes
 import shutil
 
 import pytest
@@ -77,6 +78,12 @@ def test_a_crash_past_the_audit_spoils_no_results(tmp_path, save):
 def test_any_name_of_file_and_either_linkage(tmp_path, save):
     assert "passes" in audit(tmp_path, with_body(save, "", " it's `a` $(file).cpp"), status=0)
     assert "must define `float sum_f32(" in audit(tmp_path, save("int other;", ".c"), status=2)
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="no nvcc")
+def test_a_cuda_file_is_built_with_its_error_check(tmp_path):
+    library = ctypes.CDLL(build(tmp_path, ROOT / "examples/my_sum.cu"))
+    assert hasattr(library, "ulpsum_take_cuda_error")
 
 
 @on_gpu

@@ -2,12 +2,13 @@
 
 import ctypes
 import gc
+import sys
 import threading
 import time
 
 import pytest
 import ulpsum
-from conftest import has_gpu
+from conftest import BUILD, has_gpu, run
 
 N = 1 << 18
 MEBIBYTE = 1 << 20
@@ -62,6 +63,26 @@ def free_bytes(cp):
         cp.cuda.Device().synchronize()
     cp.get_default_memory_pool().free_all_blocks()
     return cp.cuda.Device().mem_info[0]
+
+
+def test_the_device_can_be_awaited_after_a_thread_has_ended(cp):
+    script = """
+import threading, cupy, ulpsum
+x = cupy.ones(1 << 18, "f4")
+def add_up():
+    cupy.cuda.Device(0).use()
+    with cupy.cuda.Stream.ptds:
+        print(float(ulpsum.sum(x)), ulpsum.Accumulator(x).sum())
+        ulpsum.sum(x)
+ulpsum.sum(x)
+for _ in range(5):
+    thread = threading.Thread(target=add_up)
+    thread.start()
+    thread.join()
+    cupy.cuda.Device().synchronize()
+"""
+    done = run("timeout", 30, sys.executable, "-c", script, env={"PYTHONPATH": str(BUILD / "python")})
+    assert done.stdout.split() == ["262144.0"] * 10
 
 
 @pytest.mark.parametrize("owner", ["stream", "thread"])

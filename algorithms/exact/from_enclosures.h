@@ -40,6 +40,31 @@ INLINE enclosure enclose_quantity(quantity q, enclosed_totals t, real count, int
   return normalised(enclose_sum(scaled, make_enclosure(-square.head, -square.tail, square.error)));
 }
 
+// For a result narrower than a double, the whole formula can mostly be worked out in plain doubles. That
+// cannot settle a tie. Precondition: the divisor is not the sum, and there are enough values.
+INLINE enclosure enclose_coarsely(enclosed_totals t, real count, formula f) {
+  const real sum = t.sum.head + t.sum.tail;
+  const real products = t.products.head + t.products.tail;
+  real value = f.above == THE_SUM ? sum : products;
+  real error = f.above == THE_SUM ? t.sum.error : t.products.error;
+  if (f.above == THE_SCATTER) {
+    value = fused(-sum, sum, count * products);
+    error = count * error + (2 * absolute(sum) + t.sum.error) * t.sum.error +
+            FEW_ROUNDINGS * fused(sum, sum, count * products);
+  }
+  if (f.below != JUST_ONE) {
+    const real inverse = 1 / (f.below == THE_COUNT ? count : count * (count - (double)f.ddof));
+    value *= inverse;
+    error *= inverse;
+  }
+  if (f.is_root) {
+    const real root = square_root(value);
+    error = pick(error == 0, splat(0), pick(4 * error <= value, error / root, splat(INFINITY)));
+    value = root;
+  }
+  return make_enclosure(value, splat(-0.0), error + FEW_ROUNDINGS * absolute(value));
+}
+
 // For n values, skipped ones included. Returns the correctly rounded result, as a double, in the lanes where
 // *sure is true.
 INLINE real certify_statistic(enclosed_totals t, double n, formula f, truth *sure) {
@@ -47,6 +72,13 @@ INLINE real certify_statistic(enclosed_totals t, double n, formula f, truth *sur
   *sure = (t.sum.error == 0) & (t.sum.tail == 0) & (count > 0);
   if (f.above == THE_SUM && f.below == JUST_ONE && all_of(*sure))
     return rounded_to(t.sum.head, f.result);
+
+  if (f.result != ULPSUM_F64 && f.below != THE_SUM) {
+    const real coarse = certify(enclose_coarsely(t, count, f), f.result, sure);
+    *sure &= count > (double)MAX(too_few(f), 0);
+    if (all_of(*sure))
+      return coarse;
+  }
 
   enclosure e = enclose_quantity(f.above, t, count, f.ddof);
   if (f.below != JUST_ONE)

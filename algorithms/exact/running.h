@@ -40,14 +40,20 @@ INLINE running_total add_product(running_total t, real a, real b, bool precise) 
   return t;
 }
 
-// A variance is the same for values less a shift, and cancels less. Other terms ignore the shift.
-INLINE running take_terms(running r, real x, real weight, real shift, terms kind, bool precise) {
-  const partial moved = two_sum(x, -shift);
-  const real a = kind == MOMENTS ? moved.sum : has_weights(kind) ? weight : x;
+// The sum takes a, and the products a times b.
+INLINE running add_terms(running r, real a, real b, terms kind, bool precise) {
   if (has_sum(kind))
     r.sum = add_value(r.sum, a, precise);
   if (has_products(kind))
-    r.products = add_product(r.products, a, has_weights(kind) ? x : a, precise);
+    r.products = add_product(r.products, a, b, precise);
+  return r;
+}
+
+// A variance is the same for values less a shift, and cancels less. Other terms ignore the shift.
+INLINE running take_terms(running r, real x, real weight, real shift, terms kind, bool precise) {
+  const partial moved = two_sum(x, -shift);
+  const real b = kind == MOMENTS ? moved.sum : x;
+  r = add_terms(r, has_weights(kind) ? weight : b, b, kind, precise);
   if (kind == MOMENTS && precise) { // what the shifted value lost
     r.sum.tail -= moved.excess;
     r.products.tail = fused(-2 * moved.sum, moved.excess, r.products.tail);
@@ -62,11 +68,11 @@ INLINE running_total bank(running_total t, bool is_first) {
   return banked;
 }
 
-// Squares that cannot underflow are their own sizes, and bound those of their n values. That saves keeping
-// either.
-INLINE running sized_by_squares(running r, double n) {
-  r.products.size = r.products.head + r.products.tail;
-  r.sum.size = square_root(n * r.products.size);
+// Squares are their own sizes, and bound those of their n values. That saves keeping either. Only a precise
+// chain's can have underflowed.
+INLINE running sized_by_squares(running r, double n, bool precise) {
+  r.products.size = precise ? r.products.head : r.products.head + r.products.tail;
+  r.sum.size = square_root(n * (r.products.size + (precise ? LOST_TO_UNDERFLOW : 0)));
   return r;
 }
 

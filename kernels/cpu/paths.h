@@ -2,8 +2,6 @@
 // that each fallback does.
 #pragma once
 
-#include <stdatomic.h>
-
 #include "algorithms/portable.h"
 
 typedef enum {
@@ -26,6 +24,6 @@ extern _Atomic unsigned ulps_paths_taken __attribute__((visibility("hidden")));
 
 // It is written only once, so that threads do not fight over it.
 INLINE void note_path(path taken) {
-  if (!(atomic_load_explicit(&ulps_paths_taken, memory_order_relaxed) >> taken & 1))
+  if (!(ulps_paths_taken >> taken & 1))
     ulps_paths_taken |= 1u << taken;
 }

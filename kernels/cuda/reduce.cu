@@ -31,21 +31,37 @@ bool outgrows_its_type(const reduction &r) {
   return r.finish.result == ULPSUM_F64 && term_type(&r) != ULPSUM_F64;
 }
 
-// Counting is one launch and never needs a second try, so one result takes that wherever it keeps up.
-bool pays_to_enclose(const reduction &r, card_speed speed) {
-  if (!r.summed.count || r.kept.count > 1)
-    return r.summed.count;
-  if (!is_plain(&r) && !is_one_dot(r))
-    return speed.has_fast_doubles;
-  const bool is_long = r.summed.count * type_bytes(r.type) >= speed.long_bytes;
-  const bool falls_behind = is_one_dot(r) || speed.bytes_per_cycle > COUNTED_BYTES_PER_CYCLE[r.type];
-  return speed.has_fast_doubles && is_long && falls_behind && !outgrows_its_type(r);
+// Whether the kernels that are built for one type can take it.
+bool is_of_one_type(const reduction &r) {
+  return !r.first[THE_MASK] && r.type == r.weight_type && !outgrows_its_type(r);
 }
 
-ulpsum_status enclose(const Call &call, const reduction &r) {
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return stream && !cudaStreamIsCapturing(stream, &status) && status == cudaStreamCaptureStatusActive;
+}
+
+// Counting is one launch and never needs a second try, so a sum or a dot product takes that wherever it keeps
+// up.
+bool pays_to_enclose(const reduction &r, card_speed speed, cudaStream_t stream) {
+  if (!r.summed.count || r.kept.count > 1)
+    return r.summed.count;
+  if (!speed.has_fast_doubles || (!is_plain(&r) && !is_one_dot(r)))
+    return speed.has_fast_doubles;
+  if (outgrows_its_type(r))
+    return false;
+  const size_t bytes = r.summed.count * type_bytes(r.type);
+  if (bytes >= speed.long_bytes)
+    return is_one_dot(r) || speed.bytes_per_cycle > COUNTED_BYTES_PER_CYCLE[r.type];
+  return bytes >= GRAPH_BYTES && ulps_cuda_is_whole(r) && (bytes >= STREAM_BYTES || is_capturing(stream));
+}
+
+ulpsum_status enclose(const Call &call, const reduction &r, unsigned *shares) {
+  if (is_of_one_type(r) && ulps_cuda_is_whole(r))
+    return ulps_cuda_enclose_whole(call, r, shares);
   if (is_plain(&r))
     return ulps_cuda_enclose_plain(call, r);
-  if (r.first[THE_MASK] || r.summed.dims > 1 || r.type != r.weight_type || outgrows_its_type(r))
+  if (!is_of_one_type(r) || r.summed.dims > 1)
     return ulps_cuda_enclose_any(call, r);
   return r.first[THE_WEIGHTS] ? ulps_cuda_enclose_pairs(call, r) : ulps_cuda_enclose_statistics(call, r);
 }
@@ -55,8 +71,8 @@ ulpsum_status count(const Call &call, const reduction &r, Destination to) {
     return ulps_cuda_count_values(call, r, to);
   if (is_one_dot(r))
     return ulps_cuda_count_products(call, r, to);
-  return to.only_unsure && ulps_cuda_fits_a_thread(r) ? ulps_cuda_count_in_threads(call, r)
-                                                      : ulps_cuda_count_results(call, r, to);
+  return to.only_unsure && !to.shares && ulps_cuda_fits_a_thread(r) ? ulps_cuda_count_in_threads(call, r)
+                                                                    : ulps_cuda_count_results(call, r, to);
 }
 
 // The results may be an accumulator, which `to` then names too.
@@ -70,9 +86,9 @@ ulpsum_status run(const reduction &r, Destination to, ulpsum_workspace *workspac
     status = check_pointer(to.results, to.total ? alignof(ulpsum_accumulator) : type_bytes(r.finish.result));
   if (!status)
     status = check_workspace(workspace);
-  to.only_unsure = !status && !to.total && pays_to_enclose(r, workspace->speed);
+  to.only_unsure = !status && !to.total && pays_to_enclose(r, workspace->speed, stream);
   if (to.only_unsure)
-    status = enclose(call, r);
+    status = enclose(call, r, &to.shares);
   return status ? status : count(call, r, to);
 }
 

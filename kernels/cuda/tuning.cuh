@@ -25,6 +25,14 @@ constexpr int EXACT_BLOCKS_PER_SM = 3;
 #define EXACT_BOUNDS __launch_bounds__(EXACT_THREADS, EXACT_BLOCKS_PER_SM)
 #endif
 
+// Enclosing a short sum takes the GPU less time than counting it, but takes the host two launches. That pays
+// from the first of these sizes in a graph, and from the second in a stream. Each thread then gets so many
+// loads.
+constexpr size_t GRAPH_BYTES = 32 << 10, STREAM_BYTES = 8 << 20;
+constexpr size_t WHOLE_LOADS = 2;
+// The blocks of its second pass most likely exit at once, so there is only one for so many chunks.
+constexpr size_t STANDBY_CHUNKS = 16;
+
 // From this many bytes, a whole array is enclosed first if the counters would fall behind memory. They keep
 // up with so many bytes a cycle, in a sum of each type.
 constexpr size_t LONG_BYTES = 128 << 20;
@@ -39,6 +47,7 @@ constexpr int AXES_THREADS = 256;
 constexpr int AXES_BLOCKS_PER_SM = 4;
 constexpr int AXES_LOADS = 4;
 constexpr size_t AXES_WORKER_LOADS = 5;
+constexpr size_t STATISTICS_WORKER_LOADS = 17; // as their merges and finishes take longer
 constexpr size_t AXES_RUN_BYTES = 256;
 // That run may shrink to a sector, until a tile's last block merges only one enclosure for so much input.
 constexpr size_t AXES_MIN_RUN_BYTES = 32;

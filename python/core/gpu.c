@@ -62,11 +62,13 @@ static bool fetch(void *to, const void *from, size_t bytes, cudaStream_t stream)
 
 static bool queue_and_fetch(const operand *o, task work, size_t bytes) {
   void *on_host = work.result;
-  if (!cuda_succeeded(allocate_on(o->gpu, o->stream, bytes, &work.result)))
+  if (!cuda_succeeded(allocate_on(o->gpu, bytes, &work.result)))
     return false;
   const bool done = cuda_succeeded(cudaMemsetAsync(work.result, 0, bytes, o->stream)) && queue(o, &work) &&
                     fetch(on_host, work.result, bytes, o->stream);
-  release_on(o->gpu, o->stream, work.result);
+  if (!done)
+    cudaStreamSynchronize(o->stream);
+  release_on(o->gpu, work.result, false);
   return done;
 }
 

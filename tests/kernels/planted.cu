@@ -1,4 +1,5 @@
 // A GPU sum in the usual two levels. FAULT chooses what is wrong with it.
+#include <algorithm>
 #include <cub/device/device_reduce.cuh>
 
 enum Fault {
@@ -31,7 +32,9 @@ __device__ float thread_sum(const float *x, size_t n) {
                                                        : n;
   float sum = 0;
   for (size_t i = (size_t)blockIdx.x * THREADS + threadIdx.x; i < end; i += (size_t)gridDim.x * THREADS) {
-    sum += x[FAULT == NARROW_INDEX ? (unsigned short)i : FAULT == FLOAT_INDEX ? (size_t)(i * 0.1f * 10) : i];
+    sum += x[FAULT == NARROW_INDEX  ? (unsigned short)i
+             : FAULT == FLOAT_INDEX ? (size_t)(i * (1.0f / 41) * 41)
+                                    : i];
     if (FAULT == NO_GRID_STRIDE)
       break;
   }
@@ -77,5 +80,6 @@ void sum_f32(const float *x, size_t n, float *result, cudaStream_t stream) {
   }
   if (FAULT != NO_CLEARING)
     cudaMemsetAsync(result, 0, sizeof *result, stream);
-  sum_kernel < <<n / THREADS<MOST_BLOCKS ? n / THREADS + 1 : MOST_BLOCKS, THREADS, 0, stream>>>(x, n, result);
+  const size_t blocks = std::min<size_t>(n / THREADS + 1, MOST_BLOCKS);
+  sum_kernel<<<blocks, THREADS, 0, stream>>>(x, n, result);
 }

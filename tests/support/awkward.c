@@ -36,7 +36,7 @@ static void offset(target t) {
 // Results of so few bits that many are exact ties, or zero.
 static void few_bits(target t) {
   const size_t kinds = (size_t)2 << random_below(t.g, (size_t)type_precision(t.result) / 2 + 2);
-  const double scale = random_scale(t, 4), centre = (double)(random_below(t.g, 2) * kinds / 2);
+  const double scale = random_scale(t, 4), centre = (double)(random_below(t.g, 2) * (kinds >> 1));
   for (size_t i = 0; i < t.n; i++)
     t.x[i] = ((double)random_below(t.g, kinds) - centre) * scale;
 }

@@ -75,11 +75,7 @@ INLINE double chained_error(stretch in) {
 
 INLINE running plain_sweep_step(running c, factors f, terms kind, const running *start) {
   (void)start;
-  if (has_sum(kind))
-    c.sum = add_value(c.sum, f.a, false);
-  if (has_products(kind))
-    c.products = add_product(c.products, f.a, f.b, false);
-  return c;
+  return add_terms(c, f.a, f.b, kind, false);
 }
 
 // The plain totals are in the heads, beside their sizes.
@@ -94,7 +90,7 @@ INLINE running plain_sweep(stretch in) {
     all.sum.head = ACROSS(c, in.kind, sum.tail);
     all.sum.size = ACROSS(c, in.kind, sum.size);
   }
-  return in.kind == MOMENTS && in.type != ULPSUM_F64 ? sized_by_squares(all, (double)(int)in.n) : all;
+  return in.kind == MOMENTS && in.type != ULPSUM_F64 ? sized_by_squares(all, (double)(int)in.n, false) : all;
 }
 
 // An anchored chain is one fold. While its head stays in one binade its move is exact, and a second addition

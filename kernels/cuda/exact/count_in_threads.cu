@@ -39,6 +39,26 @@ __device__ uint64_t count_alone(const reduction &r, position origin) {
   return round_statistic(t, r.finish, digit + 3 * NARROW_DIGITS);
 }
 
+__device__ position position_of_result(const walk &kept, size_t result) {
+  position p = the_origin();
+  for (int d = 0; d < kept.dims; d++) {
+    const axis *along = &kept.loop[d];
+    p = advance(p, along, kept.dims == 1 ? result : result / along->step % along->length);
+  }
+  return p;
+}
+
+// Bit k is set if result first + k THREADS is unsure. All the loads are in flight together.
+template <ulpsum_type T> __device__ unsigned find_marks(const void *results, size_t first, size_t count) {
+  unsigned marks = 0;
+#pragma unroll
+  for (size_t k = 0; k < SCANNED / THREADS; k++)
+    marks |= (load_bits(results, MIN(first + k * THREADS, count - 1), T) == unsure_mark(T) &&
+              first + k * THREADS < count)
+             << k;
+  return marks;
+}
+
 // The unsure results are listed first, so that a warp has one for each thread.
 __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     threads_kernel(const __grid_constant__ reduction r, void *results, Scratch *scratch) {
@@ -54,12 +74,13 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     if (threadIdx.x == 0)
       listed_count = 0;
     __syncthreads();
-    for (unsigned k = threadIdx.x; k < SCANNED && start + k < r.kept.count; k += THREADS)
-      if (load_bits(results, position_in(r.kept, start + k).result, type) == unsure_mark(type))
-        listed[atomicAdd(&listed_count, 1)] = k;
+    unsigned marks = 0;
+    WITH_TYPE(type, marks = find_marks<TYPE>(results, start + threadIdx.x, r.kept.count));
+    for (; marks; marks &= marks - 1)
+      listed[atomicAdd(&listed_count, 1)] = (__ffs(marks) - 1) * THREADS + threadIdx.x;
     __syncthreads();
     for (unsigned k = threadIdx.x; k < listed_count; k += THREADS) {
-      const position origin = position_in(r.kept, start + listed[k]);
+      const position origin = position_of_result(r.kept, start + listed[k]);
       store_bits(results, origin.result, type, count_alone(r, origin));
     }
   }

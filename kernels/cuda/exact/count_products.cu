@@ -7,6 +7,7 @@ namespace {
 template <ulpsum_type T> struct ProductSource {
   using Layout = std::conditional_t<T == ULPSUM_F64, ProductLayout,
                                     LayoutFor<T == ULPSUM_F16 ? ULPSUM_F32 : ULPSUM_F64>>;
+  static constexpr bool OF_DOUBLES = T == ULPSUM_F64;
   using Wide = Pack<T, 16 / sizeof(Bits<T>)>;
   static constexpr unsigned PACKED = 16 / sizeof(Bits<T>), CHUNK = EXACT_THREADS * PACKED;
   struct Share {
@@ -16,6 +17,8 @@ template <ulpsum_type T> struct ProductSource {
   const Bits<T> *x, *y;
   ptrdiff_t x_stride, y_stride; // in values
   size_t n;
+
+  static __device__ formula known(formula f) { return dot_formula(f.result); }
 
   __host__ __device__ size_t chunks() const { return ceil_div(n, CHUNK); }
 

@@ -81,6 +81,10 @@ struct Job {
 template <ulpsum_type T> struct PlainCounter {
   using Layout = LayoutFor<T>;
 
+  static __device__ bool is_settled_before(const reduction &, Destination to, const Scratch *scratch) {
+    return to.only_unsure && !scratch->is_unsure;
+  }
+
   static __device__ void count(const Job &job) {
     __shared__ Counters<Layout> counters;
     counters.clear();
@@ -92,6 +96,10 @@ template <ulpsum_type T> struct PlainCounter {
 };
 
 struct AnyCounter {
+  static __device__ bool is_settled_before(const reduction &r, Destination to, Scratch *scratch) {
+    return is_settled<true>(to, r.finish, r.summed.count, r.skips_nan, scratch);
+  }
+
   // The two tables take turns in the same memory.
   template <class Layout> static __device__ int64_t count_rows(const Job &job, Counters<Layout> &counters) {
     __syncthreads();
@@ -153,7 +161,7 @@ __global__ void __launch_bounds__(EXACT_THREADS, BLOCKS_PER_SM)
     results_kernel(const __grid_constant__ reduction r, Scratch *scratch, Destination to) {
   __shared__ unsigned listed[EXACT_THREADS], listed_count;
   await_earlier_work();
-  if (to.only_unsure && !scratch->is_unsure)
+  if (Counter::is_settled_before(r, to, scratch))
     return;
 
   const ulpsum_type type = r.finish.result;
@@ -165,7 +173,7 @@ __global__ void __launch_bounds__(EXACT_THREADS, BLOCKS_PER_SM)
       listed_count = 0;
     __syncthreads();
     const size_t mine = start + threadIdx.x;
-    if (mine < end && (!to.only_unsure ||
+    if (mine < end && (!to.only_unsure || to.shares ||
                        load_bits(to.results, position_in(r.kept, mine).result, type) == unsure_mark(type)))
       listed[atomicAdd(&listed_count, 1)] = threadIdx.x;
     __syncthreads();

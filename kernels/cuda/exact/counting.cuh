@@ -3,7 +3,7 @@
 
 #include "algorithms/exact/accumulator.h"
 #include "kernels/cuda/exact/counters.cuh"
-#include "kernels/cuda/exact/passes.cuh"
+#include "kernels/cuda/exact/shares.cuh"
 
 // What a thread learns about special values, at about one instruction for each value it adds.
 // Infinities and NaN leave nonsense in the counters, which is then never read.
@@ -23,6 +23,7 @@ struct Specials {
 // share, and add() puts that share in the counters.
 template <ulpsum_type T> struct ArraySource {
   using Layout = LayoutFor<T>;
+  static constexpr bool OF_DOUBLES = T == ULPSUM_F64;
   using Wide = Pack<T, 16 / sizeof(Bits<T>)>;
   static constexpr unsigned PACKED = 16 / sizeof(Bits<T>), CHUNK = EXACT_THREADS * EXACT_LOADS * PACKED;
   struct Share {
@@ -35,6 +36,11 @@ template <ulpsum_type T> struct ArraySource {
   __host__ __device__ ArraySource(const void *x, size_t n)
       : begin((uintptr_t)x % 16 / sizeof(Bits<T>)), end(begin + n) {
     aligned = (const Bits<T> *)x - begin;
+  }
+
+  // The same formula, with what this source implies as constants.
+  static __device__ formula known(formula f) {
+    return sum_formula(f.below == THE_COUNT ? THE_COUNT : JUST_ONE, f.result);
   }
 
   __host__ __device__ size_t chunks() const { return ceil_div(end, CHUNK); }
@@ -199,7 +205,7 @@ __global__ void EXACT_BOUNDS counting_kernel(Source source, size_t count, formul
   __shared__ Counters<Layout> counters;
   counters.clear();
   await_earlier_work();
-  if (to.only_unsure && !scratch->is_unsure)
+  if (is_settled<Source::OF_DOUBLES>(to, Source::known(f), count, false, scratch))
     return;
   int64_t row_sum = sum_chunks(source, blockIdx.x, gridDim.x, counters);
   if (!gather_rows<Layout>(row_sum, {scratch->row_total[0]}, &scratch->ticket, gridDim.x))
@@ -216,7 +222,9 @@ inline size_t resident_exact_blocks(const ulpsum_workspace *w) {
 
 template <class Source>
 ulpsum_status launch_counting(const Call &call, const reduction &r, Source source, Destination to) {
-  const size_t blocks = MIN(source.chunks(), resident_exact_blocks(call.workspace));
+  const size_t wanted = to.shares ? ceil_div(source.chunks(), STANDBY_CHUNKS) : source.chunks();
+  const size_t resident = resident_exact_blocks(call.workspace);
+  const size_t blocks = MIN(wanted, to.shares ? resident * 2 / 3 : resident);
   return launch(call, counting_kernel<Source>, MAX(blocks, 1), EXACT_THREADS, source, r.summed.count,
                 r.finish, call.workspace->scratch, to);
 }

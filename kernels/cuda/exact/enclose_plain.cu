@@ -5,16 +5,17 @@
 template <ulpsum_type T> static bool pays_across(const reduction &r) {
   const size_t length = r.summed.count;
   return length <= Shape<PLAIN, T, ACROSS>::IN_FLIGHT ||
-         (length > Shape<PLAIN, T, SINGLE>::IN_FLIGHT && length * r.kept.count >= AXES_ACROSS_VALUES);
+         (T != ULPSUM_F32 && length > Shape<PLAIN, T, SINGLE>::IN_FLIGHT &&
+          length * r.kept.count >= AXES_ACROSS_VALUES);
 }
 
 template <ulpsum_type T> static ulpsum_status enclose(const Call &call, const reduction &r) {
   if (r.summed.dims > 1)
-    return can_load_along(r) ? launch_enclosing<Shape<PLAIN, T, ALONG, true>>(call, r)
-                             : launch_enclosing<Shape<PLAIN, T, SINGLE, true>>(call, r);
+    return can_load_along(r) ? launch_enclosing<Shape<PLAIN, T, ALONG, NESTED_AXES>>(call, r)
+                             : launch_enclosing<Shape<PLAIN, T, SINGLE, NESTED_AXES>>(call, r);
   if (can_load_along(r))
     return launch_enclosing<Shape<PLAIN, T, ALONG>>(call, r);
-  if constexpr (sizeof(Bits<T>) == 2)
+  if constexpr (T != ULPSUM_F64)
     if (pays_across<T>(r) && can_pack(r, r.kept, Shape<PLAIN, T, ACROSS>::PACKED * sizeof(Bits<T>)))
       return launch_enclosing<Shape<PLAIN, T, ACROSS>>(call, r);
   return launch_enclosing<Shape<PLAIN, T, SINGLE>>(call, r);

@@ -65,13 +65,12 @@ __device__ void write_results(const enclosure (&cells)[S::CELLS], const reductio
     truth sure;
     const double value = certify_statistic(t, (double)r.summed.count, f, &sure);
     const size_t index = first + v * r.kept.loop[0].step;
-    if (!sure)
+    if (sure) {
+      store_result(results, index, f.result, value);
+    } else {
       scratch->is_unsure = 1;
-    if (sure && f.result == ULPSUM_F32 && !is_nan(value))
-      ((float *)results)[index] = (float)value;
-    else
-      store_bits(results, index, f.result,
-                 sure ? convert_bits(double_bits(value), ULPSUM_F64, f.result) : unsure_mark(f.result));
+      store_bits(results, index, f.result, unsure_mark(f.result));
+    }
   }
 }
 

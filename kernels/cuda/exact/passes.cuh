@@ -8,6 +8,13 @@
 // The first pass writes this where it is not sure. No result is ever a NaN with a minus sign.
 __device__ inline uint64_t unsure_mark(ulpsum_type t) { return sign_bit(t) | nan_bits(t); }
 
+__device__ inline void store_result(void *results, size_t index, ulpsum_type t, double rounded) {
+  if (t == ULPSUM_F32 && !isnan(rounded))
+    ((float *)results)[index] = (float)rounded;
+  else
+    store_value(results, index, t, rounded);
+}
+
 // Call it in one thread, once no block of the second pass will look at the flag again.
 __device__ inline void end_second_pass(Scratch *scratch) {
   scratch->is_unsure = 0;
@@ -18,9 +25,8 @@ static __device__ __noinline__ position nested_position(const walk &w, size_t i)
   return locate(the_origin(), &w, i, 0);
 }
 
-// The call alone costs 30 registers, so kernels for a single loop are built without it.
-template <bool MAY_NEST = true> __device__ position position_in(const walk &w, size_t i) {
-  if (!MAY_NEST || w.dims == 1)
+__device__ inline position position_in(const walk &w, size_t i) {
+  if (w.dims == 1)
     return advance(the_origin(), &w.loop[0], i);
   if (w.dims > 2 || w.count > UINT32_MAX)
     return nested_position(w, i);
@@ -53,12 +59,17 @@ ulpsum_status ulps_cuda_enclose_statistics(const Call &call, const reduction &r)
 ulpsum_status ulps_cuda_enclose_pairs(const Call &call, const reduction &r);
 ulpsum_status ulps_cuda_enclose_any(const Call &call, const reduction &r);
 
+// And for one result of those first three kinds, if its terms lie side by side. See shares.cuh.
+bool ulps_cuda_is_whole(const reduction &r);
+ulpsum_status ulps_cuda_enclose_whole(const Call &call, const reduction &r, unsigned *shares);
+
 // What a second pass does with the totals.
 struct Destination {
   bool only_unsure;
   void *results;             // rounds them, unless
   ulpsum_accumulator *total; // this is not null, and takes the sum;
   ulpsum_moments *moments;   // and this too, which then holds that one
+  unsigned shares;           // if the first pass left any
 };
 
 // Second passes: for one plain sum of values that lie side by side; for one dot product along one axis; for

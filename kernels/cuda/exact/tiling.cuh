@@ -40,8 +40,9 @@ constexpr int MOST_WORKER_BITS = __builtin_ctz(AXES_THREADS);
 // where they must merge through shared memory. Results that lie along memory are taken `run` at a time.
 template <class S> int worker_bits(size_t slots, size_t loads, bool inside, size_t run, size_t resident) {
   const int busy = ceil_log2(ceil_div(loads, S::IN_FLIGHT * (inside ? 1 : AXES_BATCHES_PER_MERGE)));
-  const int coalescing = inside ? ceil_log2(MIN(loads / AXES_WORKER_LOADS + 1, WARP)) : 0;
-  const int filling = ceil_log2(ceil_div(AXES_WAVES * resident * AXES_THREADS, slots));
+  const size_t worker_loads = S::FLAVOUR == PLAIN ? AXES_WORKER_LOADS : STATISTICS_WORKER_LOADS;
+  const int coalescing = inside ? ceil_log2(MIN(loads / worker_loads + 1, WARP)) : 0;
+  const int filling = ceil_log2(ceil_div(AXES_WAVES * resident * AXES_THREADS, MAX(slots, 1)));
   const int for_results = inside ? 0 : ceil_log2(MIN(slots, run / S::RESULTS));
   return MIN(MIN(MAX(coalescing, filling), busy), MOST_WORKER_BITS - for_results);
 }

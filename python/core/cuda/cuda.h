@@ -17,9 +17,9 @@ typedef struct {
 cudaError_t enter_gpu(int gpu, visit *v);
 void leave_gpu(visit v);
 
-// In stream order where the GPU has memory pools, which waits for nothing.
-cudaError_t allocate_on(int gpu, cudaStream_t stream, size_t bytes, void **memory);
-void release_on(int gpu, cudaStream_t stream, void *memory);
+// Neither waits for other work where the GPU has memory pools. Release only what no queued work uses.
+cudaError_t allocate_on(int gpu, size_t bytes, void **memory);
+void release_on(int gpu, void *memory, bool shrinks_pool);
 
 // In leases.c. A workspace, and who may use it.
 typedef struct lease {

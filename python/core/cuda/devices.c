@@ -39,13 +39,29 @@ static bool has_pools(int gpu) {
   return supported;
 }
 
-cudaError_t allocate_on(int gpu, cudaStream_t stream, size_t bytes, void **memory) {
-  return has_pools(gpu) ? cudaMallocAsync(memory, bytes, stream) : cudaMalloc(memory, bytes);
+// A passing stream waits for no other, and is not captured. Allocating on the caller's can also hang the
+// driver when a thread with a stream of its own ends (seen with CUDA 13.0).
+cudaError_t allocate_on(int gpu, size_t bytes, void **memory) {
+  if (!has_pools(gpu))
+    return cudaMalloc(memory, bytes);
+  cudaStream_t passing;
+  cudaError_t error = cudaStreamCreateWithFlags(&passing, cudaStreamNonBlocking);
+  if (error)
+    return error;
+  error = cudaMallocAsync(memory, bytes, passing);
+  cudaStreamSynchronize(passing);
+  cudaStreamDestroy(passing);
+  return error;
 }
 
-void release_on(int gpu, cudaStream_t stream, void *memory) {
-  if (has_pools(gpu))
-    cudaFreeAsync(memory, stream);
-  else
+void release_on(int gpu, void *memory, bool shrinks_pool) {
+  cudaStream_t passing;
+  if (!has_pools(gpu) || cudaStreamCreateWithFlags(&passing, cudaStreamNonBlocking)) {
     cudaFree(memory);
+    return;
+  }
+  cudaFreeAsync(memory, passing);
+  if (shrinks_pool)
+    cudaStreamSynchronize(passing);
+  cudaStreamDestroy(passing);
 }

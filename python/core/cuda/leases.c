@@ -18,15 +18,15 @@ static enum cudaStreamCaptureMode swap_capture_mode(enum cudaStreamCaptureMode m
 
 static bool is_legacy(cudaStream_t stream) { return !stream || stream == cudaStreamLegacy; }
 
-static cudaError_t new_lease(int gpu, cudaStream_t stream, lease **made) {
+static cudaError_t new_lease(int gpu, bool may_end, lease **made) {
   lease *l = calloc(1, sizeof *l);
   if (!l)
     return cudaErrorMemoryAllocation;
   l->gpu = gpu;
   // The legacy stream never ends, so it keeps its workspace and is spared an event for each call.
-  cudaError_t error = is_legacy(stream) ? 0 : cudaEventCreateWithFlags(&l->used, cudaEventDisableTiming);
+  cudaError_t error = may_end ? cudaEventCreateWithFlags(&l->used, cudaEventDisableTiming) : 0;
   if (!error)
-    error = allocate_on(gpu, stream, ulpsum_cuda_workspace_bytes(), &l->memory);
+    error = allocate_on(gpu, ulpsum_cuda_workspace_bytes(), &l->memory);
   if (error) {
     if (l->used)
       cudaEventDestroy(l->used);
@@ -55,7 +55,7 @@ static cudaError_t hand_over(int gpu, cudaStream_t stream, unsigned long long id
     else
       link = &(*link)->next;
   }
-  const cudaError_t error = idle ? cudaSuccess : new_lease(gpu, stream, &idle);
+  const cudaError_t error = idle ? cudaSuccess : new_lease(gpu, !is_legacy(stream), &idle);
   if (error)
     return error;
   idle->owner = id;
@@ -78,15 +78,12 @@ static cudaError_t lease_to_stream(int gpu, cudaStream_t stream, lease **taken) 
   return error;
 }
 
-// Graphs. Their memory comes and goes on a passing stream, so that it is not captured and waits for nothing.
+// Graphs.
 
 static void free_lease(lease *l) {
   visit v;
-  cudaStream_t passing;
-  if (!enter_gpu(l->gpu, &v) && !cudaStreamCreateWithFlags(&passing, cudaStreamNonBlocking)) {
-    release_on(l->gpu, passing, l->memory);
-    cudaStreamSynchronize(passing); // at which the pool gives the memory back
-    cudaStreamDestroy(passing);
+  if (!enter_gpu(l->gpu, &v)) {
+    release_on(l->gpu, l->memory, true);
     cudaEventDestroy(l->used);
   }
   leave_gpu(v);
@@ -126,13 +123,7 @@ static cudaError_t give_to_graph(lease *l, cudaGraph_t graph) {
 }
 
 static cudaError_t new_graph_lease(int gpu, cudaGraph_t graph, lease **made) {
-  cudaStream_t passing;
-  cudaError_t error = cudaStreamCreateWithFlags(&passing, cudaStreamNonBlocking);
-  if (error)
-    return error;
-  error = new_lease(gpu, passing, made);
-  cudaStreamSynchronize(passing);
-  cudaStreamDestroy(passing);
+  const cudaError_t error = new_lease(gpu, true, made);
   if (error)
     return error;
   (*made)->next = of_graphs;
