@@ -108,9 +108,28 @@ static void short_rows_settle_their_own_ties(void **state) {
                            .type = type,
                            .axes = axes,
                            .layout = {.dims = 2, .shape = shape}};
-        expect_paths(on, work, P(PANELS), FALLBACKS);
+        expect_paths(on, work, 0, FALLBACKS);
       }
   }
+}
+
+static void columns_are_added_plainly_unless_that_rounds(void **state) {
+  device *cpu = device_under_test(state);
+  for (ulpsum_type type = ULPSUM_F32; type <= ULPSUM_F64; type++)
+    for (size_t rows = 3; rows < 64; rows *= 4) {
+      const size_t shape[] = {rows, 1024};
+      const task work = {.operation = REDUCE,
+                         .n = rows * shape[1],
+                         .type = type,
+                         .axes = 1,
+                         .layout = {.dims = 2, .shape = shape}};
+      for (size_t i = 0; i < work.n; i++)
+        store_value(data, i, type, i < shape[1] ? 0x1p-10 : 1);
+      assert_true(expect_paths(cpu, work, P(UNFLAGGED), FALLBACKS) == (double)rows - 1 + 0x1p-10);
+      store_value(data, shape[1], type, -1 - 0x1p-12);
+      store_value(data, 2 * shape[1], type, 0x1p-100);
+      assert_true(expect_paths(cpu, work, P(PANELS), P(UNFLAGGED)) == (double)rows - 4 + 0x1p-10 - 0x1p-12);
+    }
 }
 
 static void zero_products_take_one_pass(void **state) {
@@ -147,9 +166,10 @@ static void a_misleading_shift_is_dropped(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      ON_CPU(ordinary_sums_take_the_quickest_way),      ON_CPU(truncated_sums_certify_or_fall_back),
-      ON_CPU(one_outlier_does_not_force_a_second_pass), ON_BOTH(ordinary_statistics_take_one_pass),
-      ON_BOTH(short_rows_settle_their_own_ties),        ON_BOTH(zero_products_take_one_pass),
-      ON_BOTH(what_cannot_be_certified_falls_back),     ON_BOTH(a_misleading_shift_is_dropped)};
+      ON_CPU(ordinary_sums_take_the_quickest_way),         ON_CPU(truncated_sums_certify_or_fall_back),
+      ON_CPU(one_outlier_does_not_force_a_second_pass),    ON_BOTH(ordinary_statistics_take_one_pass),
+      ON_BOTH(short_rows_settle_their_own_ties),           ON_BOTH(zero_products_take_one_pass),
+      ON_BOTH(what_cannot_be_certified_falls_back),        ON_BOTH(a_misleading_shift_is_dropped),
+      ON_CPU(columns_are_added_plainly_unless_that_rounds)};
   return RUN_TESTS(tests);
 }

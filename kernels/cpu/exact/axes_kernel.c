@@ -69,7 +69,8 @@ static void reduce_strips(void *context, int part, size_t begin, size_t end) {
       find_alone(job, s, 0);
     } else {
       enclose_strip(job, s, 0, job->r->summed.count, &known);
-      finish_strip(job, s, &known);
+      if (!known.is_written)
+        finish_strip(job, s, &known);
     }
   }
 }
@@ -88,6 +89,7 @@ static void enclose_share(void *context, int part, size_t begin, size_t end) {
   const bool plain = is_plain(shared->job->r);
   strip_totals mine;
   enclose_strip(shared->job, shared->s, begin, end, &mine);
+  REQUIRE(!mine.is_written);
 #pragma omp critical(ulps_merge)
   for (size_t v = 0; v < ceil_div(shared->s.count, WIDTH); v++) {
     const enclosed_totals before = totals_at(&shared->known, v, kind, plain);

@@ -6,11 +6,13 @@
 // A vector of terms: `a` goes to the sum, and a times b to the products.
 typedef struct {
   real a, b;
+  truth is_out;
 } factors;
 
 INLINE factors factors_of(stretch in, real x, real weights) {
-  const real moved = in.kind == MOMENTS ? x - in.shift : x;
-  return (factors){has_weights(in.kind) ? weights : moved, moved};
+  const truth is_out = in.skipped ? is_nan(x) : (truth){0};
+  const real moved = in.kind == MOMENTS ? x - in.shift : in.skipped ? pick(is_out, splat(-0.0), x) : x;
+  return (factors){has_weights(in.kind) ? weights : moved, moved, is_out};
 }
 
 INLINE factors terms_at(stretch in, size_t i) {
@@ -44,8 +46,21 @@ INLINE int chain_count(terms kind) {
 
 typedef running chain_step(running c, factors f, terms kind, const running *start);
 
+typedef struct {
+  chain_step *step;
+  const running *start;
+  terms kind;
+  truth skipped;
+} walker;
+
+INLINE void take_step(walker *w, running *chain, factors f) {
+  *chain = w->step(*chain, f, w->kind, w->start);
+  w->skipped -= f.is_out;
+}
+
 INLINE void walk_terms(running c[MAX_CHAINS], stretch in, chain_step *step, const running *start) {
   const size_t chains = (size_t)chain_count(in.kind);
+  walker w = {step, start, in.kind, {0}};
   UNROLL
   for (size_t k = 0; k < chains; k++)
     c[k] = *start;
@@ -54,11 +69,13 @@ INLINE void walk_terms(running c[MAX_CHAINS], stretch in, chain_step *step, cons
     prefetch_terms(in, i);
     UNROLL
     for (size_t k = 0; k < MAX_CHAINS; k++)
-      c[k % chains] = step(c[k % chains], terms_at(in, i + k * WIDTH), in.kind, start);
+      take_step(&w, &c[k % chains], terms_at(in, i + k * WIDTH));
   }
   for (; i + WIDTH < in.n; i += WIDTH)
-    c[1] = step(c[1], terms_at(in, i), in.kind, start);
-  c[0] = step(c[0], last_terms(in), in.kind, start);
+    take_step(&w, &c[1], terms_at(in, i));
+  take_step(&w, &c[0], last_terms(in));
+  if (in.skipped)
+    *in.skipped = lane_total(__builtin_convertvector(w.skipped, real));
 }
 
 // The relative error of adding n terms plainly in those chains, then across the chains and the lanes, and of
@@ -151,7 +168,8 @@ INLINE bool anchored_sweep(stretch in, reach far, enclosed_totals *t) {
   return true;
 }
 
-INLINE stretch known_to_be(stretch in, terms kind, ulpsum_type type) {
+INLINE stretch known_to_be(stretch in, terms kind, ulpsum_type type, real *skipped) {
+  in.skipped = skipped;
   in.kind = kind;
   in.type = type;
   return in;

@@ -67,7 +67,7 @@ static void leave_out(feed *f, span s, piece *p) {
   const reduction *r = f->r;
   select_kernel *select = ulps_kernels()->select;
   const uint8_t *mask = r->first[THE_MASK] ? side_by_side(f, s, THE_MASK, f->mask) : NULL;
-  const void *judged = r->skips_nan ? p->x : NULL;
+  const void *judged = f->skips_nan ? p->x : NULL;
   if (p->weights) {
     select(f->buffers[THE_WEIGHTS], p->weights, judged, mask, p->n, term_type(r), 0);
     p->weights = f->buffers[THE_WEIGHTS];
@@ -86,7 +86,7 @@ piece ulps_next_piece(feed *f, size_t most) {
   const bool are_neighbours = lies_together(r, THE_VALUES, inner) && lies_together(r, THE_WEIGHTS, inner);
   piece p = {.is_in_order = are_neighbours && (s.run >= MIN_RUN || s.run == left)};
   s.n = p.is_in_order ? s.run : left;
-  if (!p.is_in_order || r->type != r->weight_type || leaves_some_out(r))
+  if (!p.is_in_order || r->type != r->weight_type || feed_leaves_some_out(f))
     s.n = MIN(s.n, BUFFERED);
   p.n = s.n;
   p.x = in_term_type(f, s, THE_VALUES);
@@ -95,7 +95,7 @@ piece ulps_next_piece(feed *f, size_t most) {
     p.weights = in_term_type(f, s, THE_WEIGHTS);
     p.sources[THE_WEIGHTS] = r->first[THE_WEIGHTS] + s.at.bytes[THE_WEIGHTS];
   }
-  if (leaves_some_out(r))
+  if (feed_leaves_some_out(f))
     leave_out(f, s, &p);
   f->next += p.n;
   return p;

@@ -17,6 +17,7 @@ typedef struct {
   const reduction *r;
   position origin;
   size_t next, end;
+  bool skips_nan;
   uint64_t padding; // stands for a value that does not count. Its weight becomes 0
   _Alignas(64) uint64_t buffers[2][BUFFERED];
   uint32_t narrow[BUFFERED];
@@ -29,8 +30,11 @@ INLINE void open_feed(feed *f, const reduction *r, position origin, size_t begin
   f->origin = origin;
   f->next = begin;
   f->end = end;
+  f->skips_nan = r->skips_nan;
   f->padding = sign_bit(term_type(r));
 }
+
+INLINE bool feed_leaves_some_out(const feed *f) { return f->skips_nan || f->r->first[THE_MASK]; }
 
 // Up to `most` terms. The piece lasts until the next call. Precondition: next < end.
 piece ulps_next_piece(feed *f, size_t most);

@@ -17,13 +17,14 @@ INLINE bool store_if_certain(enclosed_totals t, size_t n, formula f, void *resul
 static __attribute__((noinline)) enclosed_totals sweep_any(const void *x, const void *y, size_t n,
                                                            ulpsum_type type, terms kind) {
   enclosed_totals found;
-  FOR_ISA(ulps_sweep_stretch)(&(stretch){x, y, n, type, kind, 0, NEAR, {x, y}}, true, &(reach){0, 0}, &found);
+  FOR_ISA(ulps_sweep_stretch)
+  (&(stretch){x, y, n, type, kind, 0, NEAR, {x, y}, NULL}, true, &(reach){0, 0}, &found);
   return found;
 }
 
 // What usually serves is inlined here, as calls would take as long as the sum.
 INLINE bool sweep_and_store(const void *x, const void *y, size_t n, ulpsum_type t, formula f, void *result) {
-  const stretch in = {x, y, n, t, f.needs, 0, NEAR, {x, y}};
+  const stretch in = {x, y, n, t, f.needs, 0, NEAR, {x, y}, NULL};
   note_path(PATH_SWEEP);
   enclosed_totals found = no_totals();
   if (t != ULPSUM_F64 && f.result != ULPSUM_F64) {

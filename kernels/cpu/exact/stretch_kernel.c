@@ -5,16 +5,19 @@
 // Runs `call`, in which KNOWN is *in with a constant kind and type.
 #define WITH_KIND_CASE_(constant, in, call)                                                                  \
   case constant:                                                                                             \
-    WITH_TYPE((in)->type, const stretch KNOWN = known_to_be(*(in), constant, TYPE); call);                   \
+    WITH_TYPE((in)->type, const stretch KNOWN = known_to_be(*(in), constant, TYPE, NULL); call);             \
     break;
 #define WITH_KIND_AND_TYPE(in, call)                                                                         \
-  switch ((in)->kind) {                                                                                      \
-    WITH_KIND_CASE_(VALUES, in, call)                                                                        \
-    WITH_KIND_CASE_(SQUARES, in, call)                                                                       \
-    WITH_KIND_CASE_(MOMENTS, in, call)                                                                       \
-    WITH_KIND_CASE_(PRODUCTS, in, call)                                                                      \
-  default: WITH_KIND_CASE_(WEIGHTED, in, call)                                                               \
-  }
+  if ((in)->skipped)                                                                                         \
+    WITH_TYPE((in)->type, const stretch KNOWN = known_to_be(*(in), VALUES, TYPE, (in)->skipped); call)       \
+  else                                                                                                       \
+    switch ((in)->kind) {                                                                                    \
+      WITH_KIND_CASE_(VALUES, in, call)                                                                      \
+      WITH_KIND_CASE_(SQUARES, in, call)                                                                     \
+      WITH_KIND_CASE_(MOMENTS, in, call)                                                                     \
+      WITH_KIND_CASE_(PRODUCTS, in, call)                                                                    \
+    default: WITH_KIND_CASE_(WEIGHTED, in, call)                                                             \
+    }
 
 static __attribute__((noinline)) void sweep_plainly(const stretch *in, running *all) {
   WITH_KIND_AND_TYPE(in, *all = plain_sweep(KNOWN));
@@ -26,7 +29,7 @@ static __attribute__((noinline)) bool sweep_anchored(const stretch *in, reach fa
 
 // Whether every term is a zero, and not by underflow, which only doubles can do.
 static __attribute__((noinline)) bool are_zeros(const stretch *given) {
-  const stretch in = known_to_be(*given, given->kind, ULPSUM_F64);
+  const stretch in = known_to_be(*given, given->kind, ULPSUM_F64, given->skipped);
   for (size_t i = 0; i < in.n && given->type == ULPSUM_F64; i += WIDTH) {
     const factors f = i + WIDTH < in.n ? terms_at(in, i) : last_terms(in);
     if (!all_of((f.a == 0) | (has_sum(in.kind) ? (truth){0} : f.b == 0)))

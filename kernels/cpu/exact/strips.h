@@ -2,10 +2,13 @@
 // panel's totals are merged into the strip's.
 #pragma once
 
-#include "kernels/cpu/exact/panels.h"
+#include "kernels/cpu/exact/columns.h"
 #include "kernels/cpu/kernels.h"
 
 enum { STRIP = 1024, STRIP_VECTORS = STRIP / WIDTH };
+
+// After plain additions have rounded, so many panels do without them.
+enum { PAUSED_PANELS = 7 };
 
 typedef struct {
   const reduction *r;
@@ -28,6 +31,7 @@ typedef struct {
 typedef struct {
   enclosure sum[STRIP_VECTORS], products[STRIP_VECTORS];
   real skipped[STRIP_VECTORS];
+  bool is_written; // the results are, so no totals were kept
 } strip_totals;
 
 INLINE enclosed_totals totals_at(const strip_totals *all, size_t v, terms kind, bool is_plain_sum) {
@@ -107,6 +111,36 @@ INLINE void pass_plainly(const pass *w, ulpsum_type t) {
   }
 }
 
+// Whether the panel has all the terms of plain sums, which fill whole vectors of neighbouring results.
+INLINE bool is_all(const pass *w, ulpsum_type t) {
+  const reduction *r = w->job->r;
+  return w->p.n == r->summed.count && w->p.count % WIDTH == 0 && r->kept.loop[0].step == 1 &&
+         r->finish.below == JUST_ONE && r->finish.result == default_accumulator(t);
+}
+
+INLINE bool pass_unflagged(const pass *w, ulpsum_type t) {
+  partial sums[STRIP_VECTORS + 1];
+  if (!looks_compact(w->p.first[THE_VALUES], t) || !sum_columns_if_unflagged(sums, &w->p, t))
+    return false;
+  note_path(PATH_UNFLAGGED);
+  if (is_all(w, t)) { // an exact pair is rounded by one subtraction, and an exact double by one conversion
+    char *results = (char *)w->job->results + w->s.at.result * type_bytes(default_accumulator(t));
+    for (size_t i = 0; i < w->p.count; i += WIDTH)
+      store(results, i, default_accumulator(t),
+            sums[i / WIDTH].sum - (t == ULPSUM_F64 ? sums[i / WIDTH].excess : splat(0)));
+    w->known->is_written = true;
+    return true;
+  }
+  enclosed_totals found = no_totals();
+  for (size_t i = 0; i < w->p.count; i += WIDTH) {
+    found.sum.head = sums[i / WIDTH].sum;
+    if (t == ULPSUM_F64)
+      found.sum.tail = -sums[i / WIDTH].excess;
+    note_totals(w, i, found, VALUES, true);
+  }
+  return true;
+}
+
 // For results i to i + WIDTH - 1 of the strip: the first value, if that counts and is finite.
 INLINE real first_values(const pass *w, size_t i) {
   const reduction *r = w->job->r;
@@ -136,6 +170,14 @@ INLINE void pass_with(const pass *w, terms kind, bool precise) {
 
 static __attribute__((noinline)) void make_plain_pass(const pass *w) {
   WITH_TYPE(w->job->r->type, pass_plainly(w, TYPE));
+}
+
+static __attribute__((noinline)) bool try_unflagged_pass(const pass *w) {
+  const reduction *r = w->job->r;
+  if (!is_plain(r) || !lies_together(r, THE_VALUES, &r->kept.loop[0]) || w->p.count < WIDTH ||
+      w->p.count * w->p.n < MIN_FLAGGED_VALUES || !ulps_inexact_flag_works())
+    return false;
+  WITH_TYPE(r->type, return pass_unflagged(w, TYPE));
 }
 
 static __attribute__((noinline)) void make_other_pass(const pass *w) {
@@ -174,9 +216,10 @@ static void enclose_strip(const axes_job *job, strip s, size_t begin, size_t end
   const reduction *r = job->r;
   const axis *inner = &r->summed.loop[0];
   pass w = {job, s, {.apart = r->kept.loop[0].stride}, known, .is_first = job->stacked == 1 && begin < end};
+  known->is_written = false;
   if (!w.is_first)
     clear_totals(job, known, s.count * job->stacked);
-  for (; begin < end; w.is_first = false) {
+  for (size_t pause = 0; begin < end; w.is_first = false) {
     const size_t left = MIN(end - begin, inner->length - begin % inner->length),
                  stacked = MIN(job->stacked, left);
     const position at = locate(s.at, &r->summed, begin, 0);
@@ -185,8 +228,12 @@ static void enclose_strip(const axes_job *job, strip s, size_t begin, size_t end
       w.p.stride[k] = inner->stride[k] * (ptrdiff_t)stacked;
     }
     w.p.count = s.count * stacked;
-    w.p.n = MIN(left / stacked, job->panel_rows);
-    (is_plain(r) ? make_plain_pass : make_other_pass)(&w);
+    w.p.n = MIN(left / stacked, FLAGGED_ROWS);
+    if (pause || !try_unflagged_pass(&w)) {
+      pause = pause ? pause - 1 : PAUSED_PANELS;
+      w.p.n = MIN(left / stacked, job->panel_rows);
+      (is_plain(r) ? make_plain_pass : make_other_pass)(&w);
+    }
     begin += w.p.n * stacked;
   }
   unstack(job, known, s.count);

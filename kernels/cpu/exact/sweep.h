@@ -14,6 +14,7 @@ typedef struct {
   double shift;
   route way;
   const char *sources[2]; // what to prefetch after
+  real *skipped;          // if not null, for a sum alone: NaN is left out, and counted here
 } stretch;
 
 // How far the chains of each total are expected to go. Starts at 0, and is kept from stretch to stretch.

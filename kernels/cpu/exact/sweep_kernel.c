@@ -23,10 +23,12 @@ static enclosed_totals sweep_range(const sweep_job *job, size_t begin, size_t en
   const bool precise = needs_precision(r);
   const route way =
       route_for(r->kept.count * r->summed.count * type_bytes(type) * (has_weights(kind) ? 2 : 1));
-  // What is prefetched while one buffer is swept must cover the next.
-  const size_t most = leaves_some_out(r) ? WINDOW / 2 / type_bytes(type) : MAX_STRETCH;
   feed f;
   open_feed(&f, r, job->origin, begin, end);
+  const bool sweep_skips = r->skips_nan && kind == VALUES; // which spares the feed a copy
+  f.skips_nan &= !sweep_skips;
+  // What is prefetched while one buffer is swept must cover the next.
+  const size_t most = feed_leaves_some_out(&f) ? WINDOW / 2 / type_bytes(type) : MAX_STRETCH;
   if (kind == MOMENTS)
     f.padding = convert_bits(double_bits(job->shift), ULPSUM_F64, type);
   enclosed_totals all = no_totals();
@@ -34,6 +36,7 @@ static enclosed_totals sweep_range(const sweep_job *job, size_t begin, size_t en
     const bool is_first = f.next == begin;
     const piece p = ulps_next_piece(&f, most);
     const bool is_buffered = p.x != p.sources[THE_VALUES];
+    real skipped = splat(0);
     stretch in = {p.x,
                   p.weights,
                   p.n,
@@ -41,12 +44,13 @@ static enclosed_totals sweep_range(const sweep_job *job, size_t begin, size_t en
                   kind,
                   job->shift,
                   p.is_in_order ? way : NEAR,
-                  {p.sources[0], p.sources[1]}};
+                  {p.sources[0], p.sources[1]},
+                  sweep_skips ? &skipped : NULL};
     for (int k = 0; k < 2 && is_buffered && p.weights; k++) // pairs are prefetched only just ahead
       in.sources[k] += p.n * operand_bytes(r, k);
     enclosed_totals t;
     FOR_ISA(ulps_sweep_stretch)(&in, precise, &far, &t);
-    t.skipped = splat((double)p.skipped);
+    t.skipped = skipped + (double)p.skipped;
     if (precise && !is_shift_exact(t.products, job->shift))
       t.products.error = splat(INFINITY);
     all = is_first ? t : merge_totals(all, t, kind);

@@ -54,10 +54,13 @@ INLINE void prefetch_blocks(const char *x, size_t bytes, route way) {
 // For a walk up two arrays. On Zen 4 a short lead helps if they lie a large power of two apart.
 INLINE void prefetch_pair(const char *x, const char *y, size_t bytes, route way) {
   enum { LEAD = 4 * CACHE_LINE };
-  if (way == FAR_IN_STREAMS)
-    prefetch(x, bytes), prefetch(y, bytes);
+  if (way == FAR_IN_STREAMS) {
+    prefetch(x, bytes);
+    prefetch(y, bytes);
+  }
   UNROLL
-  for (size_t at = 0; at < bytes; at += CACHE_LINE)
-    if (way == FAR_STRAIGHT)
-      __builtin_prefetch(x + at + LEAD), __builtin_prefetch(y + at + LEAD);
+  for (size_t at = 0; at < bytes && way == FAR_STRAIGHT; at += CACHE_LINE) {
+    __builtin_prefetch(x + at + LEAD);
+    __builtin_prefetch(y + at + LEAD);
+  }
 }
