@@ -53,8 +53,10 @@ static int fastest(const advice *a, double max_ulps, bool gpu_only) {
   for (size_t i = gpu_only ? METHOD_COUNT : 0; i < a->count; i++) {
     const trial *t = &a->trials[i];
     const double seconds = t->seconds + (gpu_only ? 0 : t->copy_seconds);
-    if (t->reproducible && (t->ulps <= max_ulps || t->sum == a->trials[0].sum) && seconds < 0.97 * least)
-      best = (int)i, least = seconds;
+    if (t->reproducible && (t->ulps <= max_ulps || t->sum == a->trials[0].sum) && seconds < 0.97 * least) {
+      best = (int)i;
+      least = seconds;
+    }
   }
   return best;
 }
@@ -68,6 +70,7 @@ ulpsum_status advise(const table *values, device *gpu, ulpsum_options options, d
       run_trials(&(course){.on = cpu_device(), .work = work, .held = values->n}, &facts, options, 0, out);
   if (gpu && !status)
     status = run_gpu_trials(values, gpu, &facts, options, out);
-  out->best = fastest(out, max_ulps, false), out->best_on_gpu = fastest(out, max_ulps, true);
+  out->best = fastest(out, max_ulps, false);
+  out->best_on_gpu = fastest(out, max_ulps, true);
   return status;
 }

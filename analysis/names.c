@@ -36,8 +36,10 @@ bool parse_count(const char *text, size_t *count) {
   const char *unit = *end ? strchr(units, toupper(*end)) : NULL;
   if (*end == '^' && isdigit(end[1]))
     n = pow(n, strtod(end + 1, &end));
-  else if (unit)
-    n = ldexp(n, 10 * (int)(unit - units + 1)), end++;
+  else if (unit) {
+    n = ldexp(n, 10 * (int)(unit - units + 1));
+    end++;
+  }
   if (!isdigit(*text) || *end || n != floor(n) || n > 0x1p53)
     return false;
   *count = (size_t)n;

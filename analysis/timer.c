@@ -18,7 +18,8 @@ const char *timing_name(timing how) { return (const char *[]){"batch", "graph", 
 
 static ulpsum_status call(const course *track, const contender *one, const void *x) {
   task work = track->work;
-  work.x = x, work.options = one->options;
+  work.x = x;
+  work.options = one->options;
   return (one->run ? one->run : track->on->run)(track->on, &work);
 }
 

@@ -157,8 +157,12 @@ void reference_dot(reference *truth, const void *x, const void *y, size_t n, ulp
       magnitude += fabs(mpfr_get_d(product, MPFR_RNDN));
     }
 #pragma omp critical
-    mpfr_add(truth->sum, truth->sum, sum, MPFR_RNDN), truth->magnitude += magnitude;
-    mpfr_clear(sum), mpfr_clear(product);
+    {
+      mpfr_add(truth->sum, truth->sum, sum, MPFR_RNDN);
+      truth->magnitude += magnitude;
+    }
+    mpfr_clear(sum);
+    mpfr_clear(product);
   }
 }
 

@@ -137,9 +137,10 @@ static size_t parse_lines(const char *text) {
 
 static void take_data_or_file(settings *s, char *text) {
   dataset set;
-  if (!dataset_parse(text, &set) && access(text, F_OK) == 0)
-    s->path = text, s->data_chosen = true;
-  else
+  if (!dataset_parse(text, &set) && access(text, F_OK) == 0) {
+    s->path = text;
+    s->data_chosen = true;
+  } else
     take_list(s, text, take_data);
 }
 
@@ -234,7 +235,7 @@ void parse_settings(int argc, char **argv, settings *s) {
     case 'q': s->quick = true; break;
     case 'f': s->full = true; break;
     case 'n': s->show_table = false; break;
-    case 'h': fputs(usage, stdout), exit(0);
+    case 'h': exit(fputs(usage, stdout) < 0);
     default: give_up("--help lists the options");
     }
   }

@@ -43,7 +43,8 @@ static void fill(bench *b, dataset set, size_t n) {
   dataset_name(set, b->data);
   if (b->s->path)
     memcpy(b->data, "file", sizeof "file");
-  b->seed = set.seed, b->held = n;
+  b->seed = set.seed;
+  b->held = n;
   if (!progress_step(1e-8 * (double)n / b->s->threads, "%s, making %s", ulpsum_type_name(b->type), b->data))
     return;
   if (!b->s->path)

@@ -23,8 +23,10 @@ int run_advise(const arguments *args) {
   table values = read_table(args->words[0], &args->input, NULL);
   if (!values.n)
     give_up("%s: there are no values to time", args->words[0]);
-  if (gpu && !args->on_gpu && gpu->free_bytes() / 10 * 9 < values.n * type_bytes(values.type))
-    gpu = NULL, no_gpu = "the values do not fit in its free memory";
+  if (gpu && !args->on_gpu && gpu->free_bytes() / 10 * 9 < values.n * type_bytes(values.type)) {
+    gpu = NULL;
+    no_gpu = "the values do not fit in its free memory";
+  }
   const double max_ulps = isnan(args->max_ulps) ? 1 : args->max_ulps;
   advice a;
   check(advise(&values, gpu, args->sum, max_ulps, &a));

@@ -109,7 +109,8 @@ static void take_option(arguments *a, int key, const char *name, const char *tex
       give_up("'%s' is not a method: choose from %s", text, method_names());
     break;
   case 'd':
-    a->on_cpu = !strcasecmp(text, "cpu"), a->on_gpu = !strcasecmp(text, "gpu");
+    a->on_cpu = !strcasecmp(text, "cpu");
+    a->on_gpu = !strcasecmp(text, "gpu");
     if (!a->on_cpu && !a->on_gpu)
       give_up("'%s' is not a device: choose from cpu, gpu", text);
     break;
@@ -147,11 +148,14 @@ arguments parse_arguments(const command *c, int argc, char **argv) {
                  .seed = 1}; // words move down over what has been parsed
   for (bool options_end = false; optind < argc;) {
     char *word = argv[optind];
-    if (!options_end && !strcmp(word, "--"))
-      options_end = true, optind++;
-    else if (options_end || word[0] != '-' || is_standard_input(word) || is_number(word, strlen(word), '.'))
-      a.words[a.word_count++] = word, optind++;
-    else
+    if (!options_end && !strcmp(word, "--")) {
+      options_end = true;
+      optind++;
+    } else if (options_end || word[0] != '-' || is_standard_input(word) ||
+               is_number(word, strlen(word), '.')) {
+      a.words[a.word_count++] = word;
+      optind++;
+    } else
       take_next_option(c, &a, argc, argv);
   }
   if (a.word_count < c->least_words || a.word_count > c->most_words)

@@ -19,9 +19,10 @@ static bool to_c_spelling(const char *text, size_t length, char decimal, char *c
   char *out = c;
   for (size_t i = 0; i < length; i++) {
     const char here = text[i];
-    if (length - i >= 3 && !memcmp(text + i, "−", 3))
-      *out++ = '-', i += 2;
-    else if (!here || isspace(here) || (here == '.' && decimal != '.'))
+    if (length - i >= 3 && !memcmp(text + i, "−", 3)) {
+      *out++ = '-';
+      i += 2;
+    } else if (!here || isspace(here) || (here == '.' && decimal != '.'))
       return false;
     else
       *out++ = here == decimal ? '.' : here;
@@ -74,7 +75,10 @@ static number_status parse_any(const char *text, size_t length, char decimal, ul
 static bool parse_plain(const char *text, size_t length, char decimal, ulpsum_type type, uint64_t *bits) {
   if (type == ULPSUM_F32) {
     float v;
-    return parse_plain_float(text, length, decimal, &v) && (*bits = load_bits(&v, 0, type), isfinite(v));
+    if (!parse_plain_float(text, length, decimal, &v))
+      return false;
+    *bits = load_bits(&v, 0, type);
+    return isfinite(v);
   }
   double v;
   if (!parse_plain_double(text, length, decimal, &v) || !isfinite(v))

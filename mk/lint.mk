@@ -4,7 +4,7 @@ CODE_FOLDERS := $(wildcard algorithms analysis bench cli examples files include 
 CODE := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
 TIDY_UNITS := $(filter-out $(if $(NVCC),,%.cu python/core/cuda/%),$(filter %.c %.cpp %.cu,$(CODE)))
 
-TIDY_FLAGS = $(INCLUDES) -D_GNU_SOURCE -DISA=avx2 -DACCUMULATOR_BITS=64 $(CUDA_CFLAGS) \
+TIDY_FLAGS = -Wcomma $(INCLUDES) -D_GNU_SOURCE -DISA=avx2 -DACCUMULATOR_BITS=64 $(CUDA_CFLAGS) \
   -isystem $(PYTHON_INCLUDE) $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS) $(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
 TIDY_FLAGS.c = -std=gnu11 $(ISA_FLAGS_avx2) -idirafter $(shell $(CC) -print-file-name=include) \
   '-D__malloc__(...)=__malloc__'

@@ -50,7 +50,8 @@ static bool reads_back(decimal d, double size, ulpsum_type type) {
 static decimal shortest_decimal(double size, ulpsum_type type) {
   for (int length = type == ULPSUM_F64 && isnormal(size) ? 15 : 1; length < 17; length++) {
     decimal d = nearest_decimal(size, length);
-    if (reads_back(d, size, type) || (d.digits++, reads_back(d, size, type)))
+    d.digits += !reads_back(d, size, type);
+    if (reads_back(d, size, type))
       return d;
   }
   return nearest_decimal(size, 17);

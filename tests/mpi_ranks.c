@@ -105,8 +105,10 @@ int main(int argc, char **argv) {
     size_t begin = 0, count = 0;
     for (int r = 0, at = 0; r < ranks; r++) {
       const size_t share = r == ranks - 1 ? n - at : random_below(&cuts, n - at + 1);
-      if (r == rank)
-        begin = at, count = share;
+      if (r == rank) {
+        begin = at;
+        count = share;
+      }
       at += (int)share;
     }
     const void *mine = offset_by(data, begin, type);

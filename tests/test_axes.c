@@ -35,7 +35,9 @@ static void lay_out(generator *g, scene *s, bool plain) {
     order[d] = (uint64_t)(s->dims - 1 - d);
   if (!plain)
     shuffle_values(g, order, (size_t)s->dims, ULPSUM_F64);
-  s->extent = plain || random_below(g, 4) ? 1 : 2, s->origin = 0, s->kept = s->summed = 1;
+  s->extent = plain || random_below(g, 4) ? 1 : 2;
+  s->origin = 0;
+  s->kept = s->summed = 1;
   for (int k = 0; k < s->dims; k++) {
     const size_t d = order[k], length = MAX(s->shape[d], 1), choice = plain ? 9 : random_below(g, 10);
     s->strides[d] = (ptrdiff_t)(s->extent * type_bytes(s->type)) * (choice == 0 ? 0 : choice == 1 ? -1 : 1);
@@ -43,8 +45,10 @@ static void lay_out(generator *g, scene *s, bool plain) {
     s->extent *= length + (choice == 2 && length > 8);
     *(s->axes >> d & 1 ? &s->summed : &s->kept) *= s->shape[d];
   }
-  if (!plain && !random_below(g, 4))
-    s->origin++, s->extent++;
+  if (!plain && !random_below(g, 4)) {
+    s->origin++;
+    s->extent++;
+  }
 }
 
 static size_t checked_result(const scene *s, size_t k) {
@@ -169,7 +173,9 @@ static void bad_arrays_get_a_status(void **state) {
   assert_int_equal(on->run(on, &work), ULPSUM_BAD_AXES);
   work.layout.dims = 3;
   assert_int_equal(on->run(on, &work), ULPSUM_BAD_AXES);
-  work.layout.dims = 2, work.axes = 1, work.options.method = ULPSUM_KAHAN;
+  work.layout.dims = 2;
+  work.axes = 1;
+  work.options.method = ULPSUM_KAHAN;
   assert_int_equal(on->run(on, &work), ULPSUM_EXACT_ONLY);
 }
 

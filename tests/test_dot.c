@@ -55,7 +55,8 @@ static void terms_of_every_condition_number(void **state) {
       dataset_fill((dataset){UNIFORM, NAN, 1000 + trial}, type, n, 0, n, ys);
       for (size_t i = 0; i < half; i++) {
         const double x = ldexp(load_value(xs, i, type), trial / 4 % 2 ? (int)(30 * i / half) - 30 : 0);
-        store_value(xs, i, type, x), store_value(xs, n - 1 - i, type, -x);
+        store_value(xs, i, type, x);
+        store_value(xs, n - 1 - i, type, -x);
         store_bits(ys, n - 1 - i, type, load_bits(ys, i, type));
       }
       store_value(xs, half, type, ldexp(load_value(xs, half, type), -(int)(trial / 8)));
@@ -72,8 +73,10 @@ static void products_that_overflow_or_underflow_alone(void **state) {
                              {INFINITY, 1, 1, 0, 1, 1, NAN}};
   for (size_t c = 0; c < LENGTH(cases); c++)
     for (size_t n = 3; n < 5000; n *= 40) {
-      memset(xs, 0, n * sizeof *xs), memset(ys, 0, n * sizeof *ys);
-      memcpy(xs, cases[c], 3 * sizeof *xs), memcpy(ys, cases[c] + 3, 3 * sizeof *ys);
+      memset(xs, 0, n * sizeof *xs);
+      memset(ys, 0, n * sizeof *ys);
+      memcpy(xs, cases[c], 3 * sizeof *xs);
+      memcpy(ys, cases[c] + 3, 3 * sizeof *ys);
       expect_result(on, (task){.operation = DOT, .x = xs, .y = ys, .n = n, .type = ULPSUM_F64}, cases[c][6],
                     "range");
     }
@@ -88,9 +91,12 @@ static void zero_products_with_one_exception(void **state) {
     for (size_t trial = 0; trial < 3 * LENGTH(lengths) * LENGTH(pairs); trial++) {
       const size_t n = lengths[trial / 3 % LENGTH(lengths)], at = trial % 3 * (n - 1) / 2;
       const double *pair = pairs[trial / 3 / LENGTH(lengths)];
-      for (size_t i = 0; i < n; i++)
-        store_value(xs, i, type, i % 3 ? 0 : 2), store_value(ys, i, type, i % 3 ? -2 : -0.0);
-      store_value(xs, at, type, pair[0]), store_value(ys, at, type, pair[1]);
+      for (size_t i = 0; i < n; i++) {
+        store_value(xs, i, type, i % 3 ? 0 : 2);
+        store_value(ys, i, type, i % 3 ? -2 : -0.0);
+      }
+      store_value(xs, at, type, pair[0]);
+      store_value(ys, at, type, pair[1]);
       expect_result(on, (task){.operation = DOT, .x = xs, .y = ys, .n = n, .type = type}, pair[0] * pair[1],
                     "zeros");
     }

@@ -44,7 +44,8 @@ static void every_width_of_range(void **state) {
     const size_t n = 4096;
     for (size_t i = 0; i < n; i++)
       data[i] = i < n / 2 ? 0x1.fffffffffffffp200 : -0x1.fffffffffffffp200;
-    data[5] = ldexp(0x1.0000000000001p0, 200 - width), data[n - 5] = -ldexp(1, 200 - width);
+    data[5] = ldexp(0x1.0000000000001p0, 200 - width);
+    data[n - 5] = -ldexp(1, 200 - width);
     expect_result(on, (task){.x = data, .n = n, .type = ULPSUM_F64}, ldexp(1, 200 - width - 52), "width");
   }
 }
@@ -135,7 +136,9 @@ static void the_error_covers_the_worst_dropped_bits(void **state) {
     const size_t n = 2048;
     for (size_t i = 0; i < n; i++)
       data[i] = ldexp(0x1.fffffffffffffp-1, -place);
-    data[0] = 1, data[1] = 0x1p-53 - ldexp(2040, -place), data[2] = 0x1p-900;
+    data[0] = 1;
+    data[1] = 0x1p-53 - ldexp(2040, -place);
+    data[2] = 0x1p-900;
     expect_result(on, (task){.x = data, .n = n, .type = ULPSUM_F64}, 1 + 0x1p-52, "dropped bits");
   }
 }

@@ -13,7 +13,8 @@ static void the_reference_equals_plain_mpfr_sum(void **state) {
   static mpfr_ptr pointers[MOST];
   generator g = {5, 0};
   reference fast, plain;
-  reference_init(&fast), reference_init(&plain);
+  reference_init(&fast);
+  reference_init(&plain);
   for (int trial = 0; trial < 400; trial++) {
     const ulpsum_type type = ULPSUM_F16 + trial % 4;
     const size_t n = random_length(&g, MOST);
@@ -30,7 +31,8 @@ static void the_reference_equals_plain_mpfr_sum(void **state) {
     for (size_t i = 0; i < n; i++)
       mpfr_clear(terms[i]);
   }
-  reference_clear(&fast), reference_clear(&plain);
+  reference_clear(&fast);
+  reference_clear(&plain);
 }
 
 static void errors_are_measured_from_the_unrounded_sum(void **state) {

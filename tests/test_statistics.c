@@ -29,7 +29,10 @@ static size_t checked_result(const scene *s, size_t k) {
 static void choose_terms(generator *g, scene *s) {
   task *work = &s->work;
   work->operation = REDUCE;
-  work->statistic = (ulpsum_statistic)random_below(g, ULPSUM_NORM + 1);
+  size_t statistics = 0;
+  while (ulpsum_statistic_name((ulpsum_statistic)statistics))
+    statistics++;
+  work->statistic = (ulpsum_statistic)random_below(g, statistics);
   work->type = (ulpsum_type)(ULPSUM_F16 + random_below(g, 4));
   work->options.result = (ulpsum_type)(random_below(g, 2) ? ULPSUM_DEFAULT : ULPSUM_F16 + random_below(g, 4));
   work->ddof = (int)random_below(g, 3);

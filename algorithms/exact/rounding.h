@@ -73,6 +73,7 @@ enum { QUOTIENT_DIGITS = 6 }; // of which the first may be 0 and the second 1, w
 INLINE bool take_off(int64_t *rest, int length, digits divisor, extent e, int64_t q) {
   int128 borrow = 0;
   for (int i = 0; i < length; i++) {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): the caller has filled `rest`
     borrow += rest[i] - (int128)q * (int128)digit_size(divisor, e, e.high - length + i);
     rest[i] = (int64_t)borrow & DIGIT_MASK;
     borrow >>= DIGIT_BITS;
@@ -87,6 +88,7 @@ INLINE bool take_off(int64_t *rest, int length, digits divisor, extent e, int64_
 INLINE window leading_quotient(digits a, extent in_a, digits b, extent in_b, int64_t *rest) {
   const int length = MAX(in_b.high - in_b.low, 2), taken = length + QUOTIENT_DIGITS - 1;
   int64_t quotient[QUOTIENT_DIGITS];
+  // NOLINTBEGIN(clang-analyzer-core.*): it cannot see that b's top digit is not 0
   for (int i = 0; i <= taken; i++)
     rest[i] = (int64_t)digit_size(a, in_a, in_a.high - taken + i);
   const uint64_t top = digit_size(b, in_b, in_b.high - 1) << DIGIT_BITS | digit_size(b, in_b, in_b.high - 2);
@@ -98,6 +100,7 @@ INLINE window leading_quotient(digits a, extent in_a, digits b, extent in_b, int
     for (int64_t q = quotient[k]; !take_off(rest + k, length, b, in_b, q); q = -1)
       quotient[k]--;
   }
+  // NOLINTEND(clang-analyzer-core.*)
   const int least = a.least + DIGIT_BITS * (in_a.high - taken) - b.least - DIGIT_BITS * (in_b.high - length);
   const digits q = {quotient, QUOTIENT_DIGITS, least};
   const extent in_q = {0, QUOTIENT_DIGITS - !quotient[QUOTIENT_DIGITS - 1]};

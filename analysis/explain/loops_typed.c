@@ -93,7 +93,8 @@ static double chunks(const void *values, size_t n, int chunk_count, chunk_split 
     real sum[TOGETHER] = {0};
     for (size_t k = 0; k < TOGETHER; k++) {
       const size_t chunk = MIN(first + k, count - 1), start = chunk_start(n, count, split, chunk);
-      x[k] = (const real *)values + start, length[k] = chunk_start(n, count, split, chunk + 1) - start;
+      x[k] = (const real *)values + start;
+      length[k] = chunk_start(n, count, split, chunk + 1) - start;
       common = MIN(common, length[k]);
     }
     for (size_t i = 0; i < common; i++)

@@ -73,8 +73,10 @@ static void time_heat(const heat *h, device *on, int threads, task work) {
   // One OpenBLAS kernel for f32 breaks the bound for any order. From then on, `read` stands in for it.
   static bool unsound[2][ULPSUM_F64 + 1];
   if (rival == sum_peer(on->is_gpu) && (work.operation == SUM || work.operation == MEAN) &&
-      (unsound[on->is_gpu][work.type] |= !is_within_bound(h, ULPSUM_SEQUENTIAL, all[1].answer)))
-    rival = read_peer(on->is_gpu), all[1].run = rival->run;
+      (unsound[on->is_gpu][work.type] |= !is_within_bound(h, ULPSUM_SEQUENTIAL, all[1].answer))) {
+    rival = read_peer(on->is_gpu);
+    all[1].run = rival->run;
+  }
   if (failed || race(&track, BATCH, all, 2))
     give_up("%s%s failed on the %s", h->what->prefix, h->input->name, on->name);
   if (!is_right(h, all[0].answer))
@@ -116,8 +118,10 @@ static void time_everywhere(const arena *a, const corner *input, const call *wha
   task work = {.x = a->x + skew, .n = n, .type = t, .result = &result, .operation = what->operation};
   if (what->operation == DOT)
     work.y = offset_by(a->x, n, t);
-  if (what->operation == REDUCE)
-    work.layout = (ulpsum_array){.dims = 1, .shape = &n, .strides = &every_second}, work.axes = 1;
+  if (what->operation == REDUCE) {
+    work.layout = (ulpsum_array){.dims = 1, .shape = &n, .strides = &every_second};
+    work.axes = 1;
+  }
   h.work = work;
   reference_init(&h.truth);
   find_truth(&h);
@@ -126,7 +130,8 @@ static void time_everywhere(const arena *a, const corner *input, const call *wha
     time_heat(&h, cpu_device(), a->threads, work);
   // CUB has no strided sum, and the GPU's read loop needs alignment.
   if (a->gpu && !what->run && what->operation != REDUCE && !(skew && t < ULPSUM_F32)) {
-    work.x = a->mirror + skew, work.result = a->mirror + ROOM * sizeof(double);
+    work.x = a->mirror + skew;
+    work.result = a->mirror + ROOM * sizeof(double);
     work.y = work.y ? offset_by(a->mirror, n, t) : NULL;
     time_heat(&h, a->gpu, 0, work);
   }

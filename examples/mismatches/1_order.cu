@@ -11,7 +11,9 @@ int main() {
   for (const float value : x)
     cpu += value;
   ulpsum_options reduce6 = {};
-  reduce6.method = ULPSUM_TREE, reduce6.tree_blocks = 512, reduce6.tree_threads = 1024;
+  reduce6.method = ULPSUM_TREE;
+  reduce6.tree_blocks = 512;
+  reduce6.tree_threads = 1024;
   const float gpu = sum_on_gpu(x, reduce6);
 
   save("values.txt", x);

@@ -25,8 +25,10 @@ __global__ void sums_on_gpu(const float *x, const float *y, float *sums, bool sl
 int main() {
   need_gpu();
   std::vector<float> x(POINTS), y(POINTS), cpu(POINTS);
-  for (int i = 0; i < POINTS; i++)
-    x[i] = (float)drand48(), y[i] = (float)(40 * drand48());
+  for (int i = 0; i < POINTS; i++) {
+    x[i] = (float)drand48();
+    y[i] = (float)(40 * drand48());
+  }
   for (int i = 0; i < POINTS; i++)
     cpu[i] = distance_sum(x.data(), y.data(), i, false, false);
   save("cpu.txt", cpu);

@@ -11,14 +11,18 @@
 constexpr int NO_GPU = 77; // the exit status for "skipped"
 
 inline void check(int status, const char *doing) {
-  if (status)
-    fprintf(stderr, "%s failed with status %d\n", doing, status), exit(1);
+  if (status) {
+    fprintf(stderr, "%s failed with status %d\n", doing, status);
+    exit(1);
+  }
 }
 
 inline void need_gpu() {
   int gpus = 0;
-  if (cudaGetDeviceCount(&gpus) || !gpus)
-    puts("Skipped: there is no GPU."), exit(NO_GPU);
+  if (cudaGetDeviceCount(&gpus) || !gpus) {
+    puts("Skipped: there is no GPU.");
+    exit(NO_GPU);
+  }
 }
 
 template <class T> T *to_gpu(const std::vector<T> &values) {

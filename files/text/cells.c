@@ -60,7 +60,8 @@ static bool starts_comment(const scanner *s, const char *p, bool starts_line) {
 
 static void take_quoted(void *text, size_t length, void *context) {
   scanner *s = context;
-  s->current->text = length ? text : "", s->current->length = length;
+  s->current->text = length ? text : "";
+  s->current->length = length;
   s->quoted_end = 1;
 }
 
@@ -68,7 +69,9 @@ static void take_quoted(void *text, size_t length, void *context) {
 static void read_quoted(scanner *s, cell *c) {
   source *in = s->in;
   const char *limit = in->at + MIN(in->end - in->at, MAX_CELL_BYTES);
-  s->current = c, s->quoted_end = 0, c->quoted = true;
+  s->current = c;
+  s->quoted_end = 0;
+  c->quoted = true;
   for (; in->at < limit; in->at++) {
     const char byte = s->form.separator == ' ' && *in->at == '\t' ? ' ' : *in->at;
     csv_parse(&s->quoted, &byte, 1, take_quoted, NULL, s);
@@ -115,12 +118,15 @@ static void trim(const scanner *s, cell *c) {
     const char *last = c->text + c->length - 1;
     if (is_blank(s, *last))
       c->length--;
-    else if (is_blank(s, *c->text))
-      c->text++, c->length--;
-    else if (c->length >= 2 && !memcmp(last - 1, no_break_space, 2))
+    else if (is_blank(s, *c->text)) {
+      c->text++;
+      c->length--;
+    } else if (c->length >= 2 && !memcmp(last - 1, no_break_space, 2))
       c->length -= 2;
-    else if (c->length >= 2 && !memcmp(c->text, no_break_space, 2))
-      c->text += 2, c->length -= 2;
+    else if (c->length >= 2 && !memcmp(c->text, no_break_space, 2)) {
+      c->text += 2;
+      c->length -= 2;
+    }
   }
 }
 
@@ -140,7 +146,8 @@ static bool reach_next_cell(scanner *s) {
       in->at++;
     else
       skip_line(in, s->form.newline);
-    s->line++, s->column = 0;
+    s->line++;
+    s->column = 0;
     skip_blanks(s);
   }
   return in->at < in->end;
@@ -156,7 +163,8 @@ INLINE bool next_plain_cell(scanner *s, cell *c) {
     end++;
   if (end == start || end - start >= MAX_CELL_BYTES || (*end != s->form.newline && *end != s->form.separator))
     return false;
-  s->line += new_line, s->column = new_line ? 1 : s->column + 1;
+  s->line += new_line;
+  s->column = new_line ? 1 : s->column + 1;
   *c = (cell){.text = start, .length = (size_t)(end - start), .line = s->line, .column = s->column - 1};
   s->in->at = end;
   return true;

@@ -103,7 +103,8 @@ static void gather(const operand *o, const char *first, void *to) {
 bool host_values(const operand *o, const void **values, void **copy) {
   const size_t bytes = type_bytes(o->array.type);
   const char *first = o->array.data;
-  *values = first, *copy = NULL;
+  *values = first;
+  *copy = NULL;
   if (!o->n || (o->gpu < 0 && is_row_major(o) && (uintptr_t)first % bytes == 0))
     return true;
   if (!(*values = *copy = reallocarray(NULL, o->n, bytes)))
@@ -115,7 +116,8 @@ bool host_values(const operand *o, const void **values, void **copy) {
   size_t before = 0, span = bytes; // what the array reaches over
   for (int d = 0; d < o->array.dims; d++) {
     const size_t reach = (size_t)llabs(o->strides[d]) * (o->shape[d] - 1);
-    span += reach, before += o->strides[d] < 0 ? reach : 0;
+    span += reach;
+    before += o->strides[d] < 0 ? reach : 0;
   }
   char *mirror = malloc(span);
   const bool copied = mirror ? copy_from_gpu(o, mirror, first - before, span) : succeeded(ULPSUM_NO_MEMORY);

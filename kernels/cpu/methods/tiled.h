@@ -53,7 +53,8 @@ typedef struct {
 
 INLINE partial sum_chunk(const tiled_job *job, size_t begin, merge_function *merge) {
   merge_tree tree;
-  tree.pushed = 0, tree.depth = 0;
+  tree.pushed = 0;
+  tree.depth = 0;
   const size_t end = MIN(begin + job->chunk, job->n);
   for (size_t i = begin; i < end; i += job->tile)
     tree_push(&tree,
@@ -68,7 +69,8 @@ static void sum_chunks(void *context, int part, size_t begin, size_t end) {
   for (size_t c = begin; c < end; c++) {
     const partial p = job->compensated ? sum_chunk(job, c * job->chunk, compensated_merge)
                                        : sum_chunk(job, c * job->chunk, plain_merge);
-    job->sum[c] = p.sum[0], job->excess[c] = p.excess[0];
+    job->sum[c] = p.sum[0];
+    job->excess[c] = p.excess[0];
   }
 }
 
@@ -81,7 +83,11 @@ static scalar tiled_sum(const void *x, size_t n, ulpsum_type t, const ulpsum_opt
   const int threads = ulps_threads_for(n * type_bytes(t), plan->threads);
   const size_t most_chunks = threads == 1 ? 1 : (size_t)MIN(threads * CHUNKS_PER_THREAD, MAX_CHUNKS);
   tiled_job job;
-  job.x = x, job.n = n, job.type = t, job.sum_tile = sum_tile, job.compensated = compensated;
+  job.x = x;
+  job.n = n;
+  job.type = t;
+  job.sum_tile = sum_tile;
+  job.compensated = compensated;
   job.way = route_for(n * type_bytes(t));
   job.tile = rows * LANES;
   job.chunk = job.tile << ceil_log2(ceil_div(n, job.tile * most_chunks));
@@ -90,7 +96,8 @@ static scalar tiled_sum(const void *x, size_t n, ulpsum_type t, const ulpsum_opt
 
   merge_function *merge = compensated ? compensated_merge : plain_merge;
   merge_tree tree;
-  tree.pushed = 0, tree.depth = 0;
+  tree.pushed = 0;
+  tree.depth = 0;
   for (size_t c = 0; c < chunks; c++)
     tree_push(&tree, make_partial(broadcast(job.sum[c]), broadcast(job.excess[c])), merge);
   const partial p = tree_total(&tree, merge);

@@ -86,7 +86,9 @@ static ulpsum_status tree_sum(const void *x, size_t n, ulpsum_type t, const ulps
                      &job);
     if (job.blocks == 1)
       break;
-    job.x = job.block_sum, job.n = job.blocks, job.type = ACCUMULATOR;
+    job.x = job.block_sum;
+    job.n = job.blocks;
+    job.type = ACCUMULATOR;
     job.blocks = tree_pass_blocks(job.n, plan);
     job.block_sum = job.block_sum == sums ? sums + half : sums;
   }

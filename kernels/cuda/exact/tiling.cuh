@@ -50,8 +50,8 @@ template <class S> int worker_bits(size_t slots, size_t loads, bool inside, size
 // How many blocks share each tile: one wave in all if it will be nearly full, and otherwise several.
 inline size_t tile_shares(size_t tiles, size_t cells, size_t batches, size_t resident) {
   const size_t waves = tiles <= resident / AXES_MIN_SHARES ? 1 : AXES_WAVES;
-  const size_t wanted = MIN(waves * resident / tiles, batches / AXES_BATCHES_PER_MERGE);
-  return tiles > MAX_TICKETS ? 1 : MAX(MIN(wanted, MAX_ENCLOSURES / (tiles * cells)), 1);
+  const size_t wanted = MIN(waves * resident / MAX(tiles, 1), batches / AXES_BATCHES_PER_MERGE);
+  return tiles > MAX_TICKETS ? 1 : MAX(MIN(wanted, MAX_ENCLOSURES / MAX(tiles * cells, 1)), 1);
 }
 
 struct Grid {

@@ -45,7 +45,9 @@ ulpsum_status tree_sum(const Call &call) {
     });
     if (status || blocks == 1)
       return status;
-    x = sums, n = blocks, type = ACCUMULATOR;
+    x = sums;
+    n = blocks;
+    type = ACCUMULATOR;
   }
 }
 
