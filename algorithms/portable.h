@@ -39,6 +39,7 @@
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
+#define FOR_ISA(name) PASTE(name##_, ISA) // in a file that is compiled once per instruction set
 
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;

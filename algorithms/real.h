@@ -5,6 +5,11 @@
 
 #include "algorithms/formats.h"
 
+#ifdef __CUDACC__
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
 #ifdef VECTOR_HEADER
 #include VECTOR_HEADER
 #elif defined(ACCUMULATOR_BITS) && ACCUMULATOR_BITS == 32
@@ -16,8 +21,16 @@ typedef bool truth; // what a comparison of reals gives
 INLINE real splat(double v) { return v; }
 INLINE real pick(truth t, real yes, real no) { return t ? yes : no; }
 INLINE bool all_of(truth t) { return t; }
+INLINE bool any_of(truth t) { return t; }
 INLINE real absolute(real v) { return fabs(v); }
 INLINE real fused(real a, real b, real c) { return fma(a, b, c); }
 INLINE real square_root(real v) { return sqrt(v); }
-INLINE real rounded_to(real v, ulpsum_type t) { return narrowed(v, t); }
+
+INLINE real rounded_to(real v, ulpsum_type t) {
+#ifdef __CUDA_ARCH__
+  if (t < ULPSUM_F32)
+    return t == ULPSUM_F16 ? __half2float(__double2half(v)) : __bfloat162float(__double2bfloat16(v));
+#endif
+  return narrowed(v, t);
+}
 #endif

@@ -70,6 +70,7 @@ static ulpsum_status cpu_stop(device *cpu, double *seconds) {
 device *cpu_device(void) {
   static device cpu = {.name = "cpu",
                        .run = cpu_run,
+                       .scratch_bytes = ulpsum_scratch_bytes,
                        .free_bytes = cpu_free_bytes,
                        .allocate = cpu_allocate,
                        .release = free,
@@ -94,10 +95,22 @@ static size_t array_count(const ulpsum_array *array) {
   return count;
 }
 
+static size_t key_count(const task *work) {
+  const ulpsum_reduction r = describe_task(work);
+  if (r.grouping.kind != ULPSUM_KEYS)
+    return r.grouping.kind == ULPSUM_SEGMENTS ? r.grouping.groups + 1 : 0;
+  return r.values.shape[r.axes ? MIN(__builtin_ctzll(r.axes), r.values.dims - 1) : 0];
+}
+
 ulpsum_status run_from_host(device *on, const task *work) {
   if (!on->is_gpu)
     return on->run(on, work);
   task moved = *work;
+  ulpsum_grouping *grouping = &moved.grouping;
+  ulpsum_status verdict = ULPSUM_OK;
+  grouping->verdict = grouping->kind ? &verdict : NULL;
+  grouping->scratch_bytes = on->scratch_bytes((ulpsum_reduction[]){describe_task(work)}, &work->options);
+  grouping->scratch = grouping->scratch_bytes ? on->allocate(grouping->scratch_bytes) : NULL;
   const size_t bytes = work->n * type_bytes(work->type);
   const struct {
     const void **place;
@@ -106,9 +119,11 @@ ulpsum_status run_from_host(device *on, const task *work) {
                {&moved.y, bytes},
                {&moved.weights.data, array_count(&work->weights) * type_bytes(work->weights.type)},
                {&moved.mask.data, array_count(&work->mask)},
+               {&grouping->keys.data, key_count(work) * (size_t)grouping->keys.bytes},
+               {(const void **)&grouping->verdict, sizeof verdict},
                {(const void **)&moved.result, result_bytes(work)}};
   void *copies[LENGTH(parts)] = {0};
-  ulpsum_status status = ULPSUM_OK;
+  ulpsum_status status = grouping->scratch_bytes && !grouping->scratch ? ULPSUM_NO_MEMORY : ULPSUM_OK;
   for (size_t k = 0; k < LENGTH(parts) && !status; k++) {
     if (!*parts[k].place)
       continue;
@@ -120,7 +135,10 @@ ulpsum_status run_from_host(device *on, const task *work) {
     status = on->run(on, &moved);
   if (!status)
     status = on->copy(on, work->result, moved.result, result_bytes(work));
+  if (!status && grouping->verdict)
+    status = on->copy(on, &verdict, grouping->verdict, sizeof verdict);
   for (size_t k = 0; k < LENGTH(parts); k++)
     on->release(copies[k]);
-  return status;
+  on->release(grouping->scratch);
+  return status ? status : verdict;
 }

@@ -14,6 +14,7 @@ struct device {
   ulpsum_stream stream;
 
   ulpsum_status (*run)(device *, const task *);
+  size_t (*scratch_bytes)(const ulpsum_reduction *, const ulpsum_options *);
   size_t (*free_bytes)(void);
   void *(*allocate)(size_t bytes);
   void (*release)(void *memory);

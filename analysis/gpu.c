@@ -98,6 +98,7 @@ device *gpu_device(const char **why) {
   static device gpu = {.name = "gpu",
                        .is_gpu = true,
                        .run = gpu_run,
+                       .scratch_bytes = ulpsum_cuda_scratch_bytes,
                        .free_bytes = gpu_free_bytes,
                        .allocate = gpu_allocate,
                        .release = gpu_release,

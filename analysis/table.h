@@ -17,6 +17,10 @@ typedef struct {
   printing *printed;   // for each value, or null
   float *as_f32;       // with a guessed type: the same text parsed straight to f32, or null
   char **column_names; // one for each place of the last axis, or null
+  // If a column of labels was read: each label once, in the order met, and the number of each row's.
+  char **labels;
+  size_t label_count, key_count;
+  int32_t *keys;
 } table;
 
 // In default floating-point modes, where scaling a double with the same fields is exact.

@@ -9,26 +9,28 @@ ulpsum_type task_result_type(const task *t) {
 size_t result_bytes(const task *t) {
   if (t->operation == ADD || t->operation == ADD_MOMENTS)
     return t->operation == ADD ? sizeof(ulpsum_accumulator) : sizeof(ulpsum_moments);
-  size_t count = 1;
+  const ulpsum_grouping *g = &t->grouping;
+  const bool has_groups = g->kind == ULPSUM_KEYS || g->kind == ULPSUM_SEGMENTS;
+  size_t count = has_groups ? g->groups : g->kind && !t->layout.shape ? t->n : 1;
   for (int d = 0; d < t->layout.dims && t->operation == REDUCE; d++)
-    count *= t->axes >> d & 1 ? 1 : t->layout.shape[d];
+    count *= t->axes >> d & 1 && (has_groups || !g->kind) ? 1 : t->layout.shape[d];
   return count * type_bytes(task_result_type(t));
 }
 
-static const ulpsum_reduction *described(const task *t, ulpsum_reduction *r) {
+ulpsum_reduction describe_task(const task *t) {
   const bool is_vector = !t->layout.shape;
-  r->statistic = t->statistic;
-  r->values = (ulpsum_array){t->x, t->type, is_vector ? 1 : t->layout.dims,
-                             is_vector ? &t->n : t->layout.shape, t->layout.strides};
-  r->axes = is_vector ? ULPSUM_ALL_AXES : t->axes;
-  r->weights = t->weights;
-  r->mask = t->mask;
-  r->skip_nan = t->skip_nan;
-  r->ddof = t->ddof;
-  return r;
+  return (ulpsum_reduction){.statistic = t->statistic,
+                            .values = {t->x, t->type, is_vector ? 1 : t->layout.dims,
+                                       is_vector ? &t->n : t->layout.shape, t->layout.strides},
+                            .axes = is_vector ? ULPSUM_ALL_AXES : t->axes,
+                            .weights = t->weights,
+                            .mask = t->mask,
+                            .skip_nan = t->skip_nan,
+                            .ddof = t->ddof,
+                            .grouping = t->grouping};
 }
 
-#define DESCRIBED(t) described(t, &(ulpsum_reduction){0})
+#define DESCRIBED(t) ((ulpsum_reduction[]){describe_task(t)})
 
 static bool is_bare_vector(const task *t) { return !t->layout.shape && !t->mask.data && !t->skip_nan; }
 

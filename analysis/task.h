@@ -28,11 +28,15 @@ typedef struct {
   ulpsum_array weights, mask;
   bool skip_nan;
   int ddof;
+  ulpsum_grouping grouping;
 } task;
 
 // The type and the size of what it writes.
 ulpsum_type task_result_type(const task *t);
 size_t result_bytes(const task *t);
+
+// The task as ulpsum_reduce takes it. It points into the task.
+ulpsum_reduction describe_task(const task *t);
 
 ulpsum_status run_on_cpu(const task *t);
 

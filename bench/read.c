@@ -21,7 +21,7 @@ uint64_t FOR_ISA(read_bytes)(const void *x, size_t bytes) {
   const char *p = x, *end = p + bytes;
   words64 digest[CHAINS] = {{0}};
   const bool in_streams = route_for(bytes) == FAR_IN_STREAMS;
-  for (; in_streams && end - p >= WINDOW; p += WINDOW)
+  for (; in_streams && end - p >= LAP; p += LAP)
     for (size_t line = 0; line < PAGE; line += CACHE_LINE)
       read_lines(digest, p + line, PAGE);
   for (; end - p >= STEP; p += STEP)

@@ -10,7 +10,7 @@
 enum {
   READS = INPUT | NUMBER_TYPE | JSON,
   COMPUTES = READS | DEVICE | RESULT,
-  REDUCES = COMPUTES | AXIS | SKIPPING
+  REDUCES = COMPUTES | AXIS | SKIPPING | GROUPING
 };
 
 static const command commands[] = {
@@ -21,6 +21,8 @@ static const command commands[] = {
     {"std", "FILE", "Print the correctly rounded standard deviation.", REDUCES | FREEDOM, 1, 1,
      run_statistic},
     {"norm", "FILE...", "Print the correctly rounded 2-norm.", REDUCES, 1, SIZE_MAX, run_statistic},
+    {"cumsum", "FILE", "Print the running sums, each correctly rounded.", COMPUTES | AXIS | SKIPPING, 1, 1,
+     run_cumsum},
     {"dot", "FILE FILE", "Print the correctly rounded dot product.", COMPUTES, 2, 2, run_dot},
     {"explain", "FILE [RESULT...]", "Say whether each result is right, rounding or a bug.", READS | STATISTIC,
      1, SIZE_MAX, run_explain},

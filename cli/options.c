@@ -14,37 +14,41 @@ static const struct {
   int key;
   unsigned group;
   const char *help;
-} known[] = {{"type", "T", 't', NUMBER_TYPE, TYPE_NAMES "; needed for raw binary; text is f64 without it"},
-             {"column", "NAME|NUMBER", 'c', INPUT, "the column to read, counting from 1, or `all`"},
-             {"skip", "LINES", 's', INPUT, "pass over that many lines first"},
-             {"separator", "C", 'S', INPUT,
-              "what lies between cells (a character, `tab` or `space`), if it is unclear"},
-             {"decimal", "C", 'D', INPUT, "the decimal mark, if it is unclear"},
-             {"thousands", "C", 'G', INPUT,
-              "the mark that groups thousands (a character or `space`), if it is unclear"},
-             {"header", "yes|no", 'H', INPUT, "whether the first row names the columns, if it is unclear"},
-             {"index", "yes|no", 'I', INPUT, "whether the first column names the rows, if it is unclear"},
-             {"comments", "yes|no", 'C', INPUT, "whether lines that start with #, %, ! or // are comments"},
-             {"method", "M", 'm', METHOD, "exact unless given"},
-             {"axis", "A[,A]...", 'x', AXIS,
-              "reduce along these axes, counting from 0; in text, 0 gives each column's result"},
-             {"skip-nan", NULL, 'N', SKIPPING, "leave out values that are NaN"},
-             {"weights", "COLUMN", 'W', WEIGHTING, "the column that weights the values"},
-             {"ddof", "N", 'F', FREEDOM, "divide by the count less this: 0 unless given, and 1 for a sample"},
-             {"accumulator", "T", 'a', DEVICE, "f32 or f64; f32 unless the input is f64"},
-             {"result", "T", 'r', RESULT, "the result's type; the accumulator's unless given"},
-             {"tree-blocks", "N", 'B', METHOD, "the launch shape of --method tree: 1024 blocks"},
-             {"tree-threads", "N", 'T', METHOD, "of 256 threads unless given"},
-             {"device", "cpu|gpu", 'd', DEVICE, "where to run"},
-             {"max-ulps", "N", 'u', LIMIT, "the largest error to accept"},
-             {"precision", "P", 'P', COMPARISON, "accept the rounding of this arithmetic: " GRADE_NAMES},
-             {"reference", "FILE", 'R', COMPARISON, "better values: say which side is nearer to them"},
-             {"of", "sum|mean", 'O', STATISTIC, "what the results claim to be; either unless given"},
-             {"seed", "N", 'e', OUTPUT, "1 unless given"},
-             {"output", "FILE", 'o', OUTPUT,
-              "also -o: .npy, raw for .bin or .f32, and otherwise text; - is standard output"},
-             {"json", NULL, 'j', JSON, "print JSON"},
-             {"help", NULL, 'h', ~0u, "print this"}};
+} known[] = {
+    {"type", "T", 't', NUMBER_TYPE, TYPE_NAMES "; needed for raw binary; text is f64 without it"},
+    {"column", "NAME|NUMBER", 'c', INPUT, "the column to read, counting from 1, or `all`"},
+    {"skip", "LINES", 's', INPUT, "pass over that many lines first"},
+    {"separator", "C", 'S', INPUT,
+     "what lies between cells (a character, `tab` or `space`), if it is unclear"},
+    {"decimal", "C", 'D', INPUT, "the decimal mark, if it is unclear"},
+    {"thousands", "C", 'G', INPUT,
+     "the mark that groups thousands (a character or `space`), if it is unclear"},
+    {"header", "yes|no", 'H', INPUT, "whether the first row names the columns, if it is unclear"},
+    {"index", "yes|no", 'I', INPUT, "whether the first column names the rows, if it is unclear"},
+    {"comments", "yes|no", 'C', INPUT, "whether lines that start with #, %, ! or // are comments"},
+    {"method", "M", 'm', METHOD, "exact unless given"},
+    {"axis", "A[,A]...", 'x', AXIS,
+     "reduce along these axes, counting from 0; in text, 0 gives each column's result"},
+    {"skip-nan", NULL, 'N', SKIPPING, "leave out values that are NaN"},
+    {"weights", "COLUMN", 'W', WEIGHTING, "the column that weights the values"},
+    {"by", "COLUMN", 'b', GROUPING, "give a result for each label in this column"},
+    {"window", "N", 'w', GROUPING, "give a result for each value, from the N that end there"},
+    {"min-count", "N", 'M', GROUPING, "a window with fewer values that count gives NaN: all unless given"},
+    {"ddof", "N", 'F', FREEDOM, "divide by the count less this: 0 unless given, and 1 for a sample"},
+    {"accumulator", "T", 'a', DEVICE, "f32 or f64; f32 unless the input is f64"},
+    {"result", "T", 'r', RESULT, "the result's type; the accumulator's unless given"},
+    {"tree-blocks", "N", 'B', METHOD, "the launch shape of --method tree: 1024 blocks"},
+    {"tree-threads", "N", 'T', METHOD, "of 256 threads unless given"},
+    {"device", "cpu|gpu", 'd', DEVICE, "where to run"},
+    {"max-ulps", "N", 'u', LIMIT, "the largest error to accept"},
+    {"precision", "P", 'P', COMPARISON, "accept the rounding of this arithmetic: " GRADE_NAMES},
+    {"reference", "FILE", 'R', COMPARISON, "better values: say which side is nearer to them"},
+    {"of", "sum|mean", 'O', STATISTIC, "what the results claim to be; either unless given"},
+    {"seed", "N", 'e', OUTPUT, "1 unless given"},
+    {"output", "FILE", 'o', OUTPUT,
+     "also -o: .npy, raw for .bin or .f32, and otherwise text; - is standard output"},
+    {"json", NULL, 'j', JSON, "print JSON"},
+    {"help", NULL, 'h', ~0u, "print this"}};
 
 static bool takes(const command *c, size_t option) { return c->options & known[option].group; }
 
@@ -95,6 +99,9 @@ static void take_option(arguments *a, int key, const char *name, const char *tex
   case 'N': a->skip_nan = true; break;
   case 'W': a->weights = text; break;
   case 'F': a->ddof = (int)count_from(text, name, 0, INT_MAX); break;
+  case 'b': a->input.label_column = text; break;
+  case 'w': a->window = count_from(text, name, 1, (size_t)1 << 53); break;
+  case 'M': a->min_count = count_from(text, name, 0, (size_t)1 << 53); break;
   case 'R': a->reference = text; break;
   case 'P':
     if (!(a->precision = parse_grade(text)))
@@ -145,6 +152,7 @@ arguments parse_arguments(const command *c, int argc, char **argv) {
   arguments a = {.command = c->name,
                  .words = argv,
                  .max_ulps = NAN,
+                 .min_count = SIZE_MAX,
                  .seed = 1}; // words move down over what has been parsed
   for (bool options_end = false; optind < argc;) {
     char *word = argv[optind];

@@ -22,7 +22,8 @@ enum {
   STATISTIC = 1024,
   SKIPPING = 2048,
   WEIGHTING = 4096,
-  FREEDOM = 8192
+  FREEDOM = 8192,
+  GROUPING = 16384
 };
 
 typedef struct {
@@ -42,6 +43,7 @@ typedef struct {
   const char *weights;
   bool skip_nan;
   int ddof;
+  size_t window, min_count; // 0 and SIZE_MAX if not given
 } arguments;
 
 typedef struct {
@@ -57,6 +59,6 @@ arguments parse_arguments(const command *c, int argc, char **argv);
 // The device that the arguments ask for. Gives up if that is a GPU and there is none.
 device *chosen_device(const arguments *a);
 
-int run_statistic(const arguments *), run_dot(const arguments *);
+int run_statistic(const arguments *), run_dot(const arguments *), run_cumsum(const arguments *);
 int run_explain(const arguments *), run_diff(const arguments *);
 int run_advise(const arguments *), run_gen(const arguments *);

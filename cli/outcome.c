@@ -1,5 +1,7 @@
 #include "cli/outcome.h"
 
+#include <csv.h>
+
 #include "files/memory.h"
 #include "kernels/api/plan.h"
 
@@ -21,20 +23,46 @@ static json_t *values_json(const table *t, bool hex) {
   return list;
 }
 
+static json_t *labels_json(const table *t) {
+  json_t *list = json_array();
+  for (size_t k = 0; k < t->label_count; k++)
+    if (json_array_append_new(list, json_string(t->labels[k])))
+      give_up("label %zu is not UTF-8, which JSON needs: convert the file with iconv", k + 1);
+  return list;
+}
+
+static void print_as_json(const arguments *a, const device *on, const outcome *o) {
+  const table *t = &o->values;
+  json_t *shape = json_array();
+  for (int d = 0; d < t->dims; d++)
+    json_array_append_new(shape, json_integer((json_int_t)t->shape[d]));
+  print_json(json_pack("{sI ss so so so ss ss sI so*}", "n", (json_int_t)o->n, "type",
+                       ulpsum_type_name(t->type), "hex", values_json(t, true), "decimal",
+                       values_json(t, false), "shape", shape, "method", ulpsum_method_name(a->sum.method),
+                       "device", on->name, "empty_cells", (json_int_t)o->empty_cells, "labels",
+                       o->has_labels ? labels_json(t) : NULL));
+}
+
+// In quotes, as in CSV, if it could pass for several cells, for none or for a comment.
+static void print_label(const char *label) {
+  if (strpbrk(label, "\t\r\n\"") || !*label || *label == '#')
+    csv_fwrite(stdout, label, strlen(label));
+  else
+    fputs(label, stdout);
+  putchar('\t');
+}
+
 int print_outcome(const arguments *a, const device *on, outcome o) {
   const table *t = &o.values;
-  if (a->json) {
-    json_t *shape = json_array();
-    for (int d = 0; d < t->dims; d++)
-      json_array_append_new(shape, json_integer((json_int_t)t->shape[d]));
-    print_json(json_pack("{sI ss so so so ss ss sI}", "n", (json_int_t)o.n, "type", ulpsum_type_name(t->type),
-                         "hex", values_json(t, true), "decimal", values_json(t, false), "shape", shape,
-                         "method", ulpsum_method_name(a->sum.method), "device", on->name, "empty_cells",
-                         (json_int_t)o.empty_cells));
-  }
+  if (a->json)
+    print_as_json(a, on, &o);
   const size_t row = t->dims > 1 ? t->shape[t->dims - 1] : 1;
-  for (size_t i = 0; i < t->n && !a->json; i++)
-    printf("%s%c", shortest(table_value(t, i), t->type).text, (i + 1) % row ? ' ' : '\n');
+  const char between = o.has_labels ? '\t' : ' ';
+  for (size_t i = 0; i < t->n && !a->json; i++) {
+    if (o.has_labels && i % row == 0)
+      print_label(t->labels[i / row]);
+    printf("%s%c", shortest(table_value(t, i), t->type).text, (i + 1) % row ? between : '\n');
+  }
   free_table(&o.values);
   return 0;
 }

@@ -6,6 +6,7 @@
 typedef struct {
   table values; // of the result
   size_t n, empty_cells;
+  bool has_labels; // one for each row of the values
 } outcome;
 
 // Room for n results, of the type that the arguments give for that input.

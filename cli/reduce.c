@@ -2,31 +2,8 @@
 #include <stdlib.h>
 
 #include "algorithms/exact/statistics.h"
-#include "cli/outcome.h"
+#include "cli/job.h"
 #include "files/source.h"
-
-// One command's work.
-typedef struct {
-  const arguments *a;
-  device *on;
-  task work; // all but its operands
-  read_request request;
-} job;
-
-static void run_task(const job *j, const task *work) {
-  const ulpsum_status status = run_from_host(j->on, work);
-  if (status)
-    give_up("on the %s: %s", j->on->is_gpu ? "GPU" : "CPU", ulpsum_status_message(status));
-}
-
-static task task_on(const job *j, operation how, const table *t) {
-  task work = j->work;
-  work.operation = how;
-  work.x = t->data;
-  work.n = t->n;
-  work.type = t->type;
-  return work;
-}
 
 // Exact reductions take their files in pieces, so memory does not grow with the input.
 typedef struct {
@@ -69,7 +46,7 @@ static outcome stream_files(const job *j) {
 
 static outcome run_to_one_result(const job *j, task work) {
   const ulpsum_type type = work.weights.data ? common_type(work.type, work.weights.type) : work.type;
-  const outcome o = {make_result(j->a, type, 1), work.n, 0};
+  const outcome o = {make_result(j->a, type, 1), work.n, 0, false};
   work.result = o.values.data;
   run_task(j, &work);
   return o;
@@ -95,32 +72,6 @@ static outcome sum_in_order(const job *j) {
   o.empty_cells = empty_cells;
   free_table(&all);
   return o;
-}
-
-static uint64_t parse_axes(const char *text, const table *t) {
-  uint64_t axes = 0;
-  for (char *end;; text = end + 1) {
-    const long given = strtol(text, &end, 10);
-    if (end == text || (*end && *end != ',') || given < -t->dims || given >= t->dims)
-      give_up("there is no axis '%s': the shape is %s, and axes count from 0", text, shape_of(t).text);
-    axes |= (uint64_t)1 << (given + t->dims) % t->dims;
-    if (!*end)
-      return axes;
-  }
-}
-
-// Where places matter, an empty cell must be one that can be skipped.
-static read_request keeping_places(const job *j) {
-  read_request request = j->request;
-  request.shape = j->work.skip_nan ? GAPS_AS_NAN : FULL_ROWS;
-  return request;
-}
-
-static size_t values_that_count(const job *j, const table *t) {
-  size_t count = t->n;
-  for (size_t i = 0; i < t->n && j->work.skip_nan; i++)
-    count -= isnan(table_value(t, i)) != 0;
-  return count;
 }
 
 static outcome reduce_axes(const job *j) {
@@ -153,27 +104,12 @@ static outcome reduce_pairs(const job *j, table x, table weights) {
 }
 
 static outcome reduce_weighted(const job *j) {
-  if (!j->request.column)
-    give_up("--weights needs --column too, for the values");
-  read_request requests[2] = {keeping_places(j), keeping_places(j)};
-  requests[1].column = j->a->weights;
   table both[2];
   size_t empty_cells = 0;
-  read_tables(j->a->words[0], requests, LENGTH(both), both, &empty_cells);
-  need_same_shape("the values", &both[0], "the weights", &both[1]);
+  read_weighted(j, both, &empty_cells);
   outcome o = reduce_pairs(j, both[0], both[1]);
   o.empty_cells = empty_cells;
   return o;
-}
-
-static job prepare(const arguments *a, ulpsum_statistic wanted) {
-  free(make_result(a, ULPSUM_F16, 1).data); // refuses bad options before a long read
-  job j = {a,
-           chosen_device(a),
-           {.options = a->sum, .statistic = wanted, .skip_nan = a->skip_nan, .ddof = a->ddof},
-           a->input};
-  j.request.counts_zeros = statistic_row(wanted).below != JUST_ONE || a->weights;
-  return j;
 }
 
 int run_statistic(const arguments *a) {
@@ -183,12 +119,16 @@ int run_statistic(const arguments *a) {
   const bool is_exact = a->sum.method == ULPSUM_EXACT;
   if ((a->axes || a->weights) && (a->word_count > 1 || !is_exact))
     give_up("%s takes one file, and the exact method", a->axes ? "--axis" : "--weights");
+  const bool is_grouped = a->input.label_column || a->window || a->min_count != SIZE_MAX;
+  if (is_grouped && (a->word_count > 1 || !is_exact))
+    give_up("--by and --window take one file, and the exact method");
   if (a->axes && a->weights)
     give_up("--weights pairs two columns, so it does not go with --axis");
   if (a->skip_nan && !is_exact)
     give_up("--skip-nan takes the exact method");
   const job j = prepare(a, wanted);
-  outcome (*reduce)(const job *) = a->axes      ? reduce_axes
+  outcome (*reduce)(const job *) = is_grouped   ? reduce_grouped
+                                   : a->axes    ? reduce_axes
                                    : a->weights ? reduce_weighted
                                    : is_exact   ? stream_files
                                                 : sum_in_order;

@@ -72,6 +72,8 @@ static void read_values(opened_file *file, collector *to) {
   source *in = &file->in;
   if (file->kind != TEXT_FILE && request->skip && !request->own_type_wins)
     give_up("%s: --skip counts lines, and this is not text", in->name);
+  if (file->kind != TEXT_FILE && request->label_column)
+    give_up("%s: --by takes its labels from a table in text, and this is not one", in->name);
   if (file->kind == TEXT_FILE) {
     read_text(in, to);
   } else if (file->arrays) {
@@ -122,6 +124,10 @@ void free_table(table *t) {
   for (char **name = t->column_names; name && *name; name++)
     free(*name);
   free(t->column_names);
+  for (size_t k = 0; k < t->label_count; k++)
+    free(t->labels[k]);
+  free(t->labels);
+  free(t->keys);
   free(t->data);
   free(t->printed);
   free(t->as_f32);

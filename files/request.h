@@ -25,9 +25,10 @@ typedef enum {
 typedef void value_sink(void *context, const void *values, size_t n, ulpsum_type type);
 
 typedef struct {
-  ulpsum_type type;   // needed for raw binary, unless its name has it; f64 for text if not given
-  const char *column; // a name, a number from 1, or "all"
-  size_t skip;        // lines
+  ulpsum_type type;         // needed for raw binary, unless its name has it; f64 for text if not given
+  const char *column;       // a name, a number from 1, or "all"
+  const char *label_column; // likewise, for a column of text that puts the rows in groups
+  size_t skip;              // lines
   reading given;
 
   read_shape shape;

@@ -55,7 +55,13 @@ typedef enum {
   ULPSUM_BAD_MASK,
   ULPSUM_BAD_DDOF,
   ULPSUM_OTHER_TERMS,
-  ULPSUM_RESERVED_FIELD
+  ULPSUM_RESERVED_FIELD,
+  ULPSUM_BAD_GROUPING,
+  ULPSUM_BAD_KEY,
+  ULPSUM_BAD_OFFSETS,
+  ULPSUM_BAD_WINDOW,
+  ULPSUM_BAD_SCRATCH,
+  ULPSUM_CPU_ONLY
 } ulpsum_status;
 
 // A zero field, or a null pointer for the whole struct, means the default.
@@ -107,6 +113,38 @@ ULPSUM_API ulpsum_status ulpsum_mean_axes(const ulpsum_array *array, uint64_t ax
 
 typedef enum { ULPSUM_SUM, ULPSUM_MEAN, ULPSUM_VAR, ULPSUM_STD, ULPSUM_NORM } ulpsum_statistic;
 
+typedef enum {
+  ULPSUM_WHOLE,    // one result from the whole of the chosen axes
+  ULPSUM_KEYS,     // one for each group, of the values that have its key
+  ULPSUM_SEGMENTS, // one for each group, of the values from its offset up to the next
+  ULPSUM_PREFIXES, // one for each value: the sum up to there, with no mask, weights or skipping
+  ULPSUM_WINDOWS   // one for each value, of the window that ends there. Not on a GPU
+} ulpsum_grouping_kind;
+
+// int32_t or int64_t, side by side.
+typedef struct {
+  const void *data;
+  int bytes; // of each
+} ulpsum_integers;
+
+// Every kind but the first works along one axis, which the results keep.
+#define ULPSUM_MAX_KEYS INT32_MAX // and as many groups
+typedef struct {
+  ulpsum_grouping_kind kind;
+  size_t groups;
+  ulpsum_integers keys; // one in [0, groups) for each place along the axis; or groups + 1 offsets in order
+  int adds_to_results;  // if not 0, each group's sum starts from its result's old value
+  size_t window;        // its length,
+  size_t may_lack;      // and by how many the values that count may fall short of that, or else it gives NaN
+
+  // Working memory, aligned to 16 bytes. A CPU allocates its own if this is null.
+  void *scratch;
+  size_t scratch_bytes;
+  // A GPU writes ULPSUM_OK, ULPSUM_BAD_KEY or ULPSUM_BAD_OFFSETS to this device memory. If it is null, bad
+  // keys or offsets turn every result into NaN. Otherwise they change nothing, as on a CPU.
+  ulpsum_status *verdict;
+} ulpsum_grouping;
+
 // Any correctly rounded reduction. Start from all zeros, and set the fields that you need.
 typedef struct {
   ulpsum_statistic statistic;
@@ -114,10 +152,11 @@ typedef struct {
   uint64_t axes;
   // These two are absent if their data is null. Their shapes are broadcast to that of the values, as in
   // NumPy.
-  ulpsum_array weights;  // for a sum, which is then a dot product, or a mean
-  ulpsum_array mask;     // of bytes, whatever its type: a value counts if its byte is not 0
-  int skip_nan;          // if not 0, values that are NaN do not count
-  int ddof;              // a variance is divided by the count less this
+  ulpsum_array weights; // for a sum, which is then a dot product, or a mean
+  ulpsum_array mask;    // of bytes, whatever its type: a value counts if its byte is not 0
+  int skip_nan;         // if not 0, values that are NaN do not count
+  int ddof;             // a variance is divided by the count less this
+  ulpsum_grouping grouping;
   uint64_t reserved[16]; // for later releases: keep it zero
 } ulpsum_reduction;
 
@@ -125,6 +164,9 @@ typedef struct {
 // A mean or a variance of too few values is NaN, and so is a mean whose weights add up to 0.
 ULPSUM_API ulpsum_status ulpsum_reduce(const ulpsum_reduction *reduction, const ulpsum_options *options,
                                        void *results);
+
+// How much working memory that call needs, or 0 if its arguments are not valid.
+ULPSUM_API size_t ulpsum_scratch_bytes(const ulpsum_reduction *reduction, const ulpsum_options *options);
 
 // The type that a call writes, or ULPSUM_DEFAULT if the arguments are not valid.
 ULPSUM_API ulpsum_type ulpsum_result_type(ulpsum_type type, const ulpsum_options *options);

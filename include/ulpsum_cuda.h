@@ -45,6 +45,8 @@ ULPSUM_API ulpsum_status ulpsum_cuda_dot_strided(const void *x, ptrdiff_t x_stri
 // Descriptions, with their shapes and strides, are in host memory.
 ULPSUM_API ulpsum_status ulpsum_cuda_reduce(const ulpsum_reduction *reduction, const ulpsum_options *options,
                                             void *results, ulpsum_workspace *workspace, ulpsum_stream stream);
+// How much scratch that call's grouping needs, or 0 if its arguments are not valid.
+ULPSUM_API size_t ulpsum_cuda_scratch_bytes(const ulpsum_reduction *reduction, const ulpsum_options *options);
 ULPSUM_API ulpsum_status ulpsum_cuda_sum_axes(const ulpsum_array *array, uint64_t axes,
                                               const ulpsum_options *options, void *results,
                                               ulpsum_workspace *workspace, ulpsum_stream stream);

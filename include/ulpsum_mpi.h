@@ -16,6 +16,13 @@ extern "C" {
 ULPSUM_API ulpsum_status ulpsum_mpi_sum(const void *x, size_t n, ulpsum_type type,
                                         const ulpsum_options *options, void *result, MPI_Comm comm);
 
+// Adds arrays of n values element by element, and writes the n correctly rounded sums on each rank. A rank
+// gives any number of `rows`, one after another, so the same rows give the same bits however they are dealt
+// out. If the types are the same, `result` may be the first row. Every rank gives the same n and types.
+#define ULPSUM_MPI_MAX_ROWS (1 << 27) // a rank's, times the number of ranks
+ULPSUM_API ulpsum_status ulpsum_mpi_sum_arrays(const void *x, size_t rows, size_t n, ulpsum_type type,
+                                               const ulpsum_options *options, void *result, MPI_Comm comm);
+
 // Replaces each of `count` accumulators by its merge over all ranks, all in one message.
 // Every rank gives the same count, at most ULPSUM_MPI_MAX_COUNT. A short message before it checks that.
 #define ULPSUM_MPI_MAX_COUNT (INT32_MAX / ULPSUM_VECTOR_LENGTH)

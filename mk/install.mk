@@ -25,5 +25,6 @@ install: all
 	install -D -m 755 $(BUILD)/ulpsum '$(DESTDIR)$(PREFIX)/bin/ulpsum'
 	install -D -m 644 docs/ulpsum.1 '$(DESTDIR)$(PREFIX)/share/man/man1/ulpsum.1'
 	install -d '$(DESTDIR)$(PREFIX)/include' '$(DESTDIR)$(LIBDIR)/pkgconfig'
+	install -m 644 include/ulpsum_device.cuh '$(DESTDIR)$(PREFIX)/include'
 	$(foreach l,$(LIBRARIES),$(call install_library,$(l)))
 	$(if $(DESTDIR),,@[ "$$(id -u)" != 0 ] || ldconfig)

@@ -3,7 +3,7 @@
 CPU_EXACT := $(wildcard kernels/cpu/exact/*_kernel.c)
 OBJECTS_ulpsum := $(call variants,kernels/cpu/methods/ordered.c,$(ISAS),32 64) $(call variants,$(CPU_EXACT),$(ISAS),64) \
   $(call objects,$(filter-out $(CPU_EXACT),$(wildcard kernels/api/*.c kernels/cpu/*.c kernels/cpu/exact/*.c)))
-OBJECTS_ulpsum_cuda := $(call objects,$(wildcard kernels/cuda/exact/*.cu kernels/cuda/*.cu)) \
+OBJECTS_ulpsum_cuda := $(call objects,$(wildcard $(addprefix kernels/cuda/,exact/*.cu groups/*.cu prefixes/*.cu *.cu))) \
   $(call variants,kernels/cuda/methods/ordered.cu,cuda,32 64)
 OBJECTS_ulpsum_mpi := $(call objects,$(wildcard kernels/mpi/*.c))
 

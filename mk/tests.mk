@@ -10,6 +10,11 @@ $(TEST_OBJECTS): | $(call need,libcmocka-dev libmpfr-dev librandom123-dev)
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/test_%.o $(TEST_SUPPORT) $(ANALYSIS)
 	$(call SAY,link) $(LINK) -lcmocka -lmpfr $(ANALYSIS_LIBS)
 
+ifneq ($(NVCC),)
+$(call objects,tests/kernels/device_header.cu): private EXTRA = --use_fast_math
+$(BUILD)/tests/test_device_header: $(call objects,tests/kernels/device_header.cu)
+endif
+
 $(call objects,tests/mpi_ranks.c): private override CC = $(MPICC)
 $(BUILD)/tests/mpi_ranks: private override CC = $(MPICC)
 $(BUILD)/tests/mpi_ranks: $(call objects,tests/mpi_ranks.c tests/support/hostile.c bench/reference.c) \
@@ -25,7 +30,7 @@ $(VENV)/%.installed: %/requirements.txt $(VENV)/ready
 .PHONY: test-libraries
 test-libraries: $(VENV)/tests/libraries.installed
 
-TEST_PROGRAMS = all python $(C_TESTS) $(BUILD)/ulpsum-bench $(if $(MPICC),$(BUILD)/tests/mpi_ranks) $(if $(NVCC),$(MISMATCHES))
+TEST_PROGRAMS = all python $(C_TESTS) $(BUILD)/ulpsum-bench $(if $(MPICC),$(BUILD)/tests/mpi_ranks) $(if $(NVCC),$(GPU_EXAMPLES))
 
 .PHONY: test test-c test-python test-programs sanitize
 test: $(TEST_PROGRAMS) $(VENV)/tests.installed

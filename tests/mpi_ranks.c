@@ -1,5 +1,6 @@
 // Run under mpirun by test_mpi.py. Every rank makes the same arrays and takes a random part of each.
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "algorithms/formats.h"
 #include "tests/support/hostile.h"
@@ -90,6 +91,47 @@ static void merge_moments(int rank, int ranks) {
          "squares were merged with products", 0);
 }
 
+// Every rank makes all the rows, and takes a random run of them.
+static void add_arrays(int rank, int ranks) {
+  static double column[MOST], sums[MOST];
+  generator g = {9, 0};
+  for (int trial = 0; trial < 60; trial++) {
+    const ulpsum_type type = ULPSUM_F16 + trial % 4, result = ULPSUM_F16 + trial / 4 % 4;
+    const size_t rows = trial % 3 ? random_below(&g, 20) : (size_t)ranks, n = random_length(&g, 1000);
+    fill_hostile(&g, data, rows * n, type, result);
+    const size_t begin = rows * (size_t)rank / (size_t)ranks, end = rows * (size_t)(rank + 1) / (size_t)ranks;
+    expect(!ulpsum_mpi_sum_arrays(offset_by(data, begin * n, type), end - begin, n, type,
+                                  &(ulpsum_options){.result = result}, sums, MPI_COMM_WORLD),
+           "adding arrays failed", trial);
+    for (size_t i = 0; i < n; i += 1 + n / 50) {
+      for (size_t row = 0; row < rows; row++)
+        store_bits(column, row, type, load_bits(data, row * n + i, type));
+      expect(is_value(load_bits(sums, i, result), result, true_sum(column, rows, type, result)),
+             "an element's sum is wrong", trial);
+    }
+  }
+  expect_mistake(rank,
+                 ulpsum_mpi_sum_arrays(rank ? data : NULL, 1, 5, ULPSUM_F64, NULL, sums, MPI_COMM_WORLD),
+                 ULPSUM_NULL_POINTER, "a null array went unnoticed");
+  expect(ulpsum_mpi_sum_arrays(data, 1, 5, rank ? ULPSUM_F32 : ULPSUM_F64, NULL, sums, MPI_COMM_WORLD) ==
+             (ranks > 1 ? ULPSUM_COUNTS_DIFFER : ULPSUM_OK),
+         "unequal types went unnoticed", 0);
+}
+
+// In place, and in several rounds. Rows 0 to 3 are 1e8, 1, -1e8 and 1, dealt out in turn.
+static void add_long_arrays(int rank, int ranks) {
+  enum { N = 5000001 };
+  const size_t rows = rank < 4 ? (size_t)(3 - rank) / (size_t)ranks + 1 : 0;
+  float *x = calloc(MAX(rows, 1) * N, sizeof *x);
+  for (size_t i = 0; i < rows * N; i++)
+    x[i] = (float[]){1e8f, 1, -1e8f, (float)(i % N % 7)}[(size_t)rank + i / N * (size_t)ranks];
+  bool are_right = !ulpsum_mpi_sum_arrays(x, rows, N, ULPSUM_F32, NULL, x, MPI_COMM_WORLD);
+  for (size_t i = 0; i < N; i++)
+    are_right &= x[i] == (float)(1 + i % 7);
+  expect(are_right, "a long array is wrong", 0);
+  free(x);
+}
+
 int main(int argc, char **argv) {
   int rank, ranks;
   MPI_Init(&argc, &argv);
@@ -127,6 +169,8 @@ int main(int argc, char **argv) {
   }
 
   merge_moments(rank, ranks);
+  add_arrays(rank, ranks);
+  add_long_arrays(rank, ranks);
   make_mistakes(rank, ranks);
   use_bad_communicators(rank, ranks);
   MPI_Finalize();

@@ -10,6 +10,7 @@ enum {
   COUNT_BITS = 64,                // a sum has fewer than 2^64 terms
   SUM_LEAST = -1074,              // every double is a multiple of 2^SUM_LEAST,
   DOUBLE_BITS = 1024 - SUM_LEAST, // and such a multiple has this many bits
+  DEPOSITS_BETWEEN_CARRIES = 1 << 28,
   PRODUCT_LEAST = 2 * SUM_LEAST,
   PRODUCT_DIGITS = 2 * ULPSUM_DIGITS // which also hold the square of a sum
 };
@@ -30,6 +31,15 @@ INLINE digits sum_digits(int64_t digit[ULPSUM_DIGITS]) {
 INLINE digits product_digits(int64_t digit[PRODUCT_DIGITS]) {
   digits d = {digit, PRODUCT_DIGITS, PRODUCT_LEAST};
   return d;
+}
+
+// Values of f32 or less are multiples of f32's least, below 2^128, and so need far fewer.
+enum { NARROW_LEAST = -149, NARROW_DIGITS = 12 };
+static_assert(NARROW_DIGITS * DIGIT_BITS >= 128 - NARROW_LEAST + COUNT_BITS, "a narrow sum must fit");
+
+INLINE digits digits_for(ulpsum_type t, int64_t *digit) {
+  digits narrow = {digit, NARROW_DIGITS, NARROW_LEAST};
+  return t == ULPSUM_F64 ? sum_digits(digit) : narrow;
 }
 
 // What the digits cannot say. SEEN_PLUS is set by any value that rules out a sum of -0: it may be set

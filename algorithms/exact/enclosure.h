@@ -17,6 +17,11 @@ typedef struct {
 // Products and quotients of sizes between this and its inverse, and their rounding errors, are normal.
 #define MODERATE 0x1p450
 
+#define SAFE_SIZE 0x1p960 // 2^60 of these can be added
+
+// What a quick pass writes in place of an unsure result. No result is ever a NaN with a minus sign.
+INLINE uint64_t unsure_mark(ulpsum_type t) { return sign_bit(t) | nan_bits(t); }
+
 INLINE truth is_nan(real v) { return v != v; } // NOLINT(misc-redundant-expression)
 
 INLINE enclosure make_enclosure(real head, real tail, real error) {
@@ -42,6 +47,13 @@ INLINE enclosure enclose_sum(enclosure a, enclosure b) {
   const partial rest = two_sum(tails.sum, -heads.excess);
   return make_enclosure(heads.sum, rest.sum,
                         (a.error + b.error) + (absolute(tails.excess) + absolute(rest.excess)));
+}
+
+// The same for one value.
+INLINE enclosure enclose_addition(enclosure a, real x) {
+  const partial heads = two_sum(a.head, x);
+  const partial tails = two_sum(a.tail, -heads.excess);
+  return make_enclosure(heads.sum, tails.sum, a.error + absolute(tails.excess));
 }
 
 INLINE truth is_moderate(real v) {

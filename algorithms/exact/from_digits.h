@@ -65,7 +65,8 @@ INLINE uint64_t round_statistic(exact_totals t, formula f, int64_t *spare) {
   if (t.products_seen & SEEN_NONFINITE || is_zero(in_above))
     return round_total(t.products, in_above, t.products_seen, t.count, 1, f.result) ^ flip;
 
-  const window w = f.below == JUST_ONE ? leading_bits(t.products, in_above)
-                                       : leading_quotient(t.products, in_above, below, in_below, spare);
-  return round_window(is_negative(t.products, in_above), f.is_root ? root_of_window(w) : w, f.result) ^ flip;
+  const leading_part w = f.below == JUST_ONE ? leading_bits(t.products, in_above)
+                                             : leading_quotient(t.products, in_above, below, in_below, spare);
+  return round_leading(is_negative(t.products, in_above), f.is_root ? root_of_leading(w) : w, f.result) ^
+         flip;
 }

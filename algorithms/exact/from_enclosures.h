@@ -37,7 +37,8 @@ INLINE enclosure enclose_quantity(quantity q, enclosed_totals t, real count, int
   }
   const enclosure sum = normalised(t.sum), square = enclose_product(sum, sum);
   const enclosure scaled = enclose_product(normalised(t.products), exactly(count));
-  return normalised(enclose_sum(scaled, make_enclosure(-square.head, -square.tail, square.error)));
+  const enclosure scatter = enclose_sum(scaled, make_enclosure(-square.head, -square.tail, square.error));
+  return pick_enclosure((count == 1) & (sum.error < INFINITY), exactly(splat(0)), normalised(scatter));
 }
 
 // For a result narrower than a double, the whole formula can mostly be worked out in plain doubles. That

@@ -84,9 +84,8 @@ INLINE double growth_after(size_t steps, bool precise) {
 
 // Every rounding error is a multiple of the terms' `quantum`, so a smaller bound proves that there was none.
 INLINE enclosure enclose_total(running_total t, real error, real quantum) {
-  const double safe_size = 0x1p960; // 2^60 of these can be added
   const enclosure known = make_enclosure(t.head, t.tail, pick(error < quantum, splat(0), error));
-  return pick_enclosure(t.size > safe_size, make_enclosure(splat(0), splat(0), splat(INFINITY)), known);
+  return pick_enclosure(t.size > SAFE_SIZE, make_enclosure(splat(0), splat(0), splat(INFINITY)), known);
 }
 
 // No value, weight or shift but 0 is under `smallest`, and each has at most `bits` significant bits. Only

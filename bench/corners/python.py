@@ -136,6 +136,77 @@ def gpu_statistics_cases(torch: Any) -> Iterator[Case]:
         yield pairs(f"axis{axis} of heavy tails", tails.view(shape), "torch.sum", torch.sum, axis)
 
 
+def keyed(name: str, x: Any, keys: Any, groups: int, peer: str, call: Call) -> Case:
+    ours = partial(getattr(ulpsum, name), x, by=keys, groups=groups)
+    return f"{name} by {groups} keys", str(x.dtype).removeprefix("torch."), str(len(x)), peer, ours, call
+
+
+def group_cases() -> Iterator[Case]:
+    pandas, random = optional("pandas"), np.random.default_rng(3)
+    for dtype, n in product(("float64", "float32"), (20_000, 4_000_000)):
+        x = random.normal(9, 1, n).astype(dtype)
+        yield pairs("cumsum", x, "np.cumsum", np.cumsum)
+        for shape, axis in (((-1, 50), 1), ((-1, 1000), 0)):
+            yield pairs(f"cumsum axis{axis}", x.reshape(shape), "np.cumsum", np.cumsum, axis)
+        for groups in (100, n // 40, n // 4):
+            keys = random.permutation(n) % groups
+            yield keyed("sum", x, keys, groups, "np.bincount", partial(np.bincount, keys, x))
+            for name in ("sum", "mean", "var") if pandas else ():
+                yield keyed(name, x, keys, groups, "pandas", partial(grouped_by_pandas, pandas, name, x, keys))
+        for name, window in product(("sum", "var") if pandas else (), (5, 100, n // 10)):
+            ours = partial(getattr(ulpsum, name), x, window=window)
+            theirs = partial(rolled_by_pandas, pandas, name, x, window)
+            yield f"{name} in windows of {window}", dtype, str(n), "pandas", ours, theirs
+
+
+def grouped_by_pandas(pandas: Any, name: str, x: Any, keys: Any) -> Any:
+    method = getattr(pandas.Series(x, copy=False).groupby(keys), name)
+    return (method(ddof=0) if name == "var" else method()).to_numpy()
+
+
+def rolled_by_pandas(pandas: Any, name: str, x: Any, window: int) -> Any:
+    method = getattr(pandas.Series(x, copy=False).rolling(window), name)
+    return (method(ddof=0) if name == "var" else method()).to_numpy()
+
+
+def added_by_torch(torch: Any, is_deterministic: bool, out: Any, keys: Any, x: Any) -> Any:
+    torch.use_deterministic_algorithms(is_deterministic)
+    out.index_add_(0, keys, x)
+    torch.use_deterministic_algorithms(False)
+    return out
+
+
+def scatter_cases(torch: Any, name: str, x: Any, keys: Any, groups: int, modes: list[bool]) -> Iterator[Case]:
+    for is_deterministic in modes:
+        mine, theirs = (x.new_zeros(groups, *x.shape[1:]) for _ in range(2))
+        yield (
+            f"index_add to {groups} {name}",
+            str(x.dtype).removeprefix("torch."),
+            "x".join(map(str, x.shape)),
+            "deterministic index_add_" if is_deterministic else "index_add_",
+            partial(ulpsum.index_add, mine, keys, x),
+            partial(added_by_torch, torch, is_deterministic, theirs, keys, x),
+        )
+
+
+def gpu_group_cases(torch: Any) -> Iterator[Case]:
+    x = torch.rand(1 << 26, device="cuda") + 1
+    for power in (4, 10, 12, 16, 20, 24):
+        keys = torch.randint(1 << power, x.shape, device="cuda")
+        yield from scatter_cases(torch, "keys", x, keys, 1 << power, [False, True] if power > 12 else [False])
+    skewed = (2 ** (20 * torch.rand_like(x))).long() - 1
+    yield from scatter_cases(torch, "skewed keys", x, skewed, 1 << 20, [False, True])
+    for dtype, (n, width, groups) in product((torch.float32, torch.bfloat16), ((1 << 17, 768, 50257), (1 << 21, 64, 1 << 17))):
+        rows = torch.rand(n, width, dtype=dtype, device="cuda") + 1
+        yield from scatter_cases(torch, "rows", rows, torch.randint(groups, (n,), device="cuda"), groups, [False])
+    for dtype in (torch.float32, torch.float64):
+        x = torch.rand(1 << 28, dtype=dtype, device="cuda") + 1
+        for n in (1000, 1 << 20, len(x)):
+            yield pairs("cumsum", x[:n], "torch.cumsum", torch.cumsum, 0)
+        for length, axis in ((64, 1), (4096, 1), (4096, 0)):
+            yield pairs(f"cumsum axis{axis}", x.view(-1, length), "torch.cumsum", torch.cumsum, axis)
+
+
 def torch_cpu_cases(torch: Any) -> Iterator[Case]:
     """PyTorch is the one peer with a fast sum of 16-bit values."""
     for dtype in (torch.float64, torch.float32, torch.float16, torch.bfloat16):
@@ -195,11 +266,11 @@ def main() -> None:
     if device != "gpu":
         report(
             "cpu",
-            chain(cpu_cases(), statistics_cases(), torch_cpu_cases(torch) if torch else []),
+            chain(cpu_cases(), statistics_cases(), group_cases(), torch_cpu_cases(torch) if torch else []),
             lambda: None,
         )
     if device != "cpu" and torch and torch.cuda.is_available():
-        report("gpu", chain(gpu_cases(torch), gpu_statistics_cases(torch)), torch.cuda.synchronize)
+        report("gpu", chain(gpu_cases(torch), gpu_statistics_cases(torch), gpu_group_cases(torch)), torch.cuda.synchronize)
 
 
 if __name__ == "__main__":

@@ -154,25 +154,42 @@ static const char *after_prefix(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
 }
 
-static void choose_column(layout *l, const char *wanted) {
+// From 1, or 0 if there is a problem. `option` is the one that gave the text.
+static size_t find_column(layout *l, const char *wanted, const char *option) {
   const char *as_name = after_prefix(wanted, "name:"), *as_number = after_prefix(wanted, "number:");
   const size_t named = as_number ? 0 : column_named(l, as_name ? as_name : wanted);
   size_t numbered = column_number(as_number ? as_number : wanted);
   numbered = numbered <= l->width ? numbered : 0;
   if (named && numbered && named != numbered)
     add_to_problem(l,
-                   "--column %s could be a name or a position:\n"
-                   "  --column name:%s is column %s\n  --column number:%s is column %s",
-                   wanted, wanted, label_of(l, named - 1).text, wanted, label_of(l, numbered - 1).text);
+                   "%s %s could be a name or a position:\n"
+                   "  %s name:%s is column %s\n  %s number:%s is column %s",
+                   option, wanted, option, wanted, label_of(l, named - 1).text, option, wanted,
+                   label_of(l, numbered - 1).text);
   if (!named && !numbered) {
     add_to_problem(l, "there is no column '%.100s'", wanted);
     list_columns(l);
   }
-  if (*l->problem)
+  return *l->problem ? 0 : MAX(named, numbered);
+}
+
+static void choose_column(layout *l, const char *wanted) {
+  const size_t chosen = find_column(l, wanted, "--column");
+  if (!chosen)
     return;
+  if (l->roles[chosen - 1] == LABELS)
+    add_to_problem(l, "--by and --column name the same column");
   for (size_t k = 0; k < l->width; k++)
-    l->roles[k] = k + 1 == MAX(named, numbered) ? READ : PASSED_OVER;
+    l->roles[k] = k + 1 == chosen ? READ : l->roles[k] == LABELS ? LABELS : PASSED_OVER;
   l->read_count = 1;
+}
+
+static void choose_labels(layout *l, const char *wanted) {
+  const size_t chosen = find_column(l, wanted, "--by");
+  if (!chosen)
+    return;
+  l->read_count -= l->roles[chosen - 1] == READ;
+  l->roles[chosen - 1] = LABELS;
 }
 
 // The word "all" asks for every column, unless it is written just as a column's name is.
@@ -195,10 +212,12 @@ void lay_out(layout *l, const sample *s, const outline *o, const reading *how, c
     for (size_t r = l->body; r < s->count; r++) // the column may start empty
       l->width = MAX(l->width, s->rows[r].count);
   find_roles(l, s);
-  l->whole = !is_one_chosen && !has_header && l->read_count == l->width;
+  if (request->label_column)
+    choose_labels(l, request->label_column);
+  l->whole = !is_one_chosen && !request->label_column && !has_header && l->read_count == l->width;
   if (is_one_chosen) {
     choose_column(l, request->column);
-  } else if (l->read_count > 1 && !l->whole && !l->takes_all) {
+  } else if (!*l->problem && l->read_count > 1 && !l->whole && !l->takes_all) {
     l->needs_column = true;
     add_to_problem(l, "it is not clear which column is meant");
     list_columns(l);

@@ -5,6 +5,7 @@
 
 typedef enum {
   PASSED_OVER,
+  LABELS, // of groups
   READ,
   UNSEEN // passed over only because the sample has nothing in it
 } column_role;

@@ -1,6 +1,7 @@
 // Reads a table's rows, in the reading that its first ones settle.
 #include <ctype.h>
 
+#include "files/text/labels.h"
 #include "files/text/readings.h"
 #include "files/text/text.h"
 
@@ -16,6 +17,10 @@ typedef struct {
   bool ragged;
   size_t total_line;             // of a row labelled as a total, which is harmless only if it is alone
   size_t comments, last_comment; // among the values: how many lines, and the number of the last
+
+  labeller labels;
+  int32_t key;          // of this row's label, plus one
+  size_t values_before; // this row
 } row_reader;
 
 static bool is_read(const row_reader *r, size_t column) {
@@ -28,6 +33,16 @@ static void take_empty_cells(row_reader *r, size_t up_to) {
       collect_gap(r->to, r->in, r->line, r->filled + 1);
 }
 
+// A row with no label has the empty one. A row with no value has no key, but its group is still listed.
+static void end_labelled_row(row_reader *r) {
+  table *t = &r->to->t;
+  const int32_t key = r->key ? r->key - 1 : number_label(&r->labels, t, "", 0);
+  if (t->n + r->to->waiting > r->values_before)
+    add_key(&r->labels, t, key);
+  r->values_before = t->n + r->to->waiting;
+  r->key = 0;
+}
+
 INLINE void end_row(row_reader *r) {
   if (!r->filled)
     return;
@@ -37,6 +52,8 @@ INLINE void end_row(row_reader *r) {
             r->line, r->filled, r->columns.width);
   if (!blanks && r->filled < r->columns.width)
     take_empty_cells(r, r->columns.width);
+  if (r->to->request->label_column)
+    end_labelled_row(r);
   r->ragged |= r->rows++ && r->filled != r->row_length;
   r->row_length = r->filled;
   r->filled = 0;
@@ -117,6 +134,8 @@ static void take_cell(row_reader *r, const cell *c) {
   r->filled++;
   if (is_read(r, c->column))
     take_number(r, c);
+  else if (r->columns.roles[c->column] == LABELS)
+    r->key = 1 + number_label(&r->labels, &r->to->t, c->text, c->length);
   else if (r->columns.roles[c->column] == UNSEEN)
     take_late_cell(r, c);
   else if (*c->text >= 'A' && r->to->request->shape != GAPS_AS_NAN && labels_a_total(c->text, c->length))
@@ -213,7 +232,7 @@ static bool has_number_in_names(const layout *l) {
 // Nothing that could be a value is dropped without a word.
 static void remark_on_layout(const source *in, const sample *s, const layout *l,
                              const read_request *request) {
-  if (!request->column && !l->whole && l->read_count < l->width)
+  if (!request->column && !l->whole && l->read_count + (request->label_column != NULL) < l->width)
     remark("%s: read %zu of the %zu columns; the others hold %slabels or nothing", in->name, l->read_count,
            l->width, l->has_index ? "an index, " : "");
   const bool is_plain_header =
@@ -253,6 +272,7 @@ void read_rows(source *in, char newline, size_t line, collector *to) {
     take_cell(&r, &c);
   end_row(&r);
   close_scanner(&cells);
+  close_labeller(&r.labels);
   if (r.comments)
     remark("%s: passed over %zu comment line%s among the values, the last at line %zu", in->name, r.comments,
            r.comments == 1 ? "" : "s", r.last_comment);

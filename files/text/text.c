@@ -30,6 +30,8 @@ void read_text(source *in, collector *to) {
   const char newline = !strchr(in->at, '\n') && strchr(in->at, '\r') ? '\r' : '\n';
   skip_lines(in, newline, request->skip);
   refuse_other_texts(in);
+  if (is_pasted_array(in->at) && request->label_column)
+    give_up("%s: --by takes its labels from a table, and this is a printed array", in->name);
   if (is_pasted_array(in->at))
     read_pasted_array(in, request->skip + 1, to);
   else

@@ -56,7 +56,8 @@ const char *ulpsum_status_message(ulpsum_status status) {
   case ULPSUM_BAD_AXES: return "the array has over 32 dimensions or too many values, or lacks a chosen axis";
   case ULPSUM_EXACT_ONLY: return "only the exact method can do this";
   case ULPSUM_TOO_LONG:
-    return "too long for one call: the limits are 2^36 values on a GPU, 28633115 MPI sums";
+    return "too long for one call: the limits are 2^36 values on a GPU, 2^31 - 1 keys or groups, 28633115 "
+           "MPI sums";
   case ULPSUM_NO_MEMORY: return "out of memory";
   case ULPSUM_NO_DEVICE: return "no usable NVIDIA GPU or driver";
   case ULPSUM_WRONG_DEVICE: return "the workspace belongs to another GPU than the current one";
@@ -64,7 +65,7 @@ const char *ulpsum_status_message(ulpsum_status status) {
   case ULPSUM_CUDA_FAILED: return "a CUDA call failed";
   case ULPSUM_MPI_FAILED: return "an MPI call failed";
   case ULPSUM_BAD_COMMUNICATOR: return "the communicator is null, or is an intercommunicator";
-  case ULPSUM_COUNTS_DIFFER: return "the ranks gave different counts";
+  case ULPSUM_COUNTS_DIFFER: return "the ranks gave different counts or types";
   case ULPSUM_BAD_STATISTIC: return "no such statistic";
   case ULPSUM_BAD_WEIGHTS:
     return "weights go with a sum or a mean, and their shape must broadcast to the values'";
@@ -73,6 +74,14 @@ const char *ulpsum_status_message(ulpsum_status status) {
   case ULPSUM_OTHER_TERMS:
     return "the accumulator holds other terms than these: values, squares or weighted values";
   case ULPSUM_RESERVED_FIELD: return "a reserved field is not zero: start from a reduction of all zeros";
+  case ULPSUM_BAD_GROUPING:
+    return "a grouping takes one axis, and keys of 4 or 8 bytes; only a plain sum has prefixes or adds to "
+           "results";
+  case ULPSUM_BAD_KEY: return "a key is negative, or is not less than the number of groups";
+  case ULPSUM_BAD_OFFSETS: return "the offsets are out of order, or lie outside the axis";
+  case ULPSUM_BAD_WINDOW: return "the window is empty, or may lack more values than it has";
+  case ULPSUM_BAD_SCRATCH: return "the scratch memory is missing, too small or not aligned to 16 bytes";
+  case ULPSUM_CPU_ONLY: return "windows run only on the CPU: copy the values there";
   }
   return "unknown status";
 }

@@ -11,28 +11,28 @@
 #define INSTRUCTION_SETS(X) X(baseline)
 #endif
 
-#define DECLARE(isa)                                                                                         \
-  ordered_kernel ulps_ordered32_##isa, ulps_ordered64_##isa;                                                 \
-  sum_kernel ulps_sum_##isa;                                                                                 \
-  dot_kernel ulps_dot_##isa;                                                                                 \
-  short_kernel ulps_short_##isa;                                                                             \
-  short_dot_kernel ulps_short_dot_##isa;                                                                     \
-  sweep_kernel ulps_sweep_##isa;                                                                             \
-  axes_kernel ulps_axes_##isa;                                                                               \
-  select_kernel ulps_select_##isa;                                                                           \
-  widen_kernel ulps_widen_##isa;
-#define ROW(isa)                                                                                             \
-  {#isa,                                                                                                     \
-   ulps_ordered32_##isa,                                                                                     \
-   ulps_ordered64_##isa,                                                                                     \
-   ulps_sum_##isa,                                                                                           \
-   ulps_dot_##isa,                                                                                           \
-   ulps_short_##isa,                                                                                         \
-   ulps_short_dot_##isa,                                                                                     \
-   ulps_sweep_##isa,                                                                                         \
-   ulps_axes_##isa,                                                                                          \
-   ulps_select_##isa,                                                                                        \
-   ulps_widen_##isa},
+// Each field of cpu_kernels, its type, and the name of the function that fills it.
+// clang-format off
+#define KERNELS(X, isa)                        \
+  X(ordered32, ordered_kernel, ordered32, isa) \
+  X(ordered64, ordered_kernel, ordered64, isa) \
+  X(sum, sum_kernel, sum, isa)                 \
+  X(dot, dot_kernel, dot, isa)                 \
+  X(short_sum, short_kernel, short, isa)       \
+  X(short_dot, short_dot_kernel, short_dot, isa) \
+  X(sweep, sweep_kernel, sweep, isa)           \
+  X(axes, axes_kernel, axes, isa)              \
+  X(members, members_kernel, members, isa)     \
+  X(scatter, scatter_kernel, scatter, isa)     \
+  X(prefixes, prefix_kernel, prefixes, isa)    \
+  X(windows, window_kernel, windows, isa)      \
+  X(select, select_kernel, select, isa)        \
+  X(widen, widen_kernel, widen, isa)
+// clang-format on
+#define DECLARE_ONE(field, type, function, isa) type ulps_##function##_##isa;
+#define FIELD(field, type, function, isa) .field = ulps_##function##_##isa,
+#define DECLARE(isa) KERNELS(DECLARE_ONE, isa)
+#define ROW(isa) {.name = #isa, KERNELS(FIELD, isa)},
 
 INSTRUCTION_SETS(DECLARE)
 static const cpu_kernels sets[] = {INSTRUCTION_SETS(ROW)};

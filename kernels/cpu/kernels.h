@@ -2,7 +2,7 @@
 #pragma once
 
 #include "algorithms/exact/digits.h"
-#include "kernels/api/reduction.h"
+#include "kernels/api/terms.h"
 #include "kernels/cpu/paths.h"
 #include "kernels/cpu/threads.h"
 
@@ -37,6 +37,7 @@ typedef void dot_kernel(tally *total, const void *x, const void *y, size_t n, ul
 // These try to write the correctly rounded sum or mean, or dot product, of 1 to MAX_SHORT_VALUES values.
 // They write nothing and return false if they are not sure of it.
 enum { MAX_SHORT_VALUES = 2048 };
+INLINE bool is_short(size_t n) { return n && n <= MAX_SHORT_VALUES; }
 typedef bool short_kernel(const void *x, size_t n, ulpsum_type type, quantity below, ulpsum_type result_type,
                           void *result);
 typedef bool short_dot_kernel(const void *x, const void *y, size_t n, ulpsum_type type,
@@ -47,6 +48,14 @@ typedef bool sweep_kernel(const reduction *r, position origin, void *result);
 
 // Writes every result of a reduction that has several, and at least one value for each.
 typedef void axes_kernel(const reduction *r, void *results);
+
+// Likewise for every result of a reduction whose groups' members are listed, with lanes across the lines.
+typedef void members_kernel(const reduction *r, void *results);
+
+// These write every result of a grouping, with the scratch memory that grouped.c has set aside for them.
+typedef ulpsum_status scatter_kernel(const reduction *r, void *results, void *scratch);
+typedef void prefix_kernel(const reduction *r, void *results, void *scratch);
+typedef void window_kernel(const reduction *r, void *results, void *scratch);
 
 // Copies n values, with `padding` for those that the mask, if it is not null, leaves out; and for those that
 // are NaN in `judged`, if that is not null. Returns how many it left out.
@@ -63,6 +72,10 @@ typedef struct {
   short_dot_kernel *short_dot;
   sweep_kernel *sweep;
   axes_kernel *axes;
+  members_kernel *members;
+  scatter_kernel *scatter;
+  prefix_kernel *prefixes;
+  window_kernel *windows;
   select_kernel *select;
   widen_kernel *widen;
 } cpu_kernels;

@@ -17,7 +17,8 @@ typedef enum {
   PATH_OTHER_SHIFT,
   PATH_FULL_PASS, // an enclosure did not certify its result
   PATH_PANELS,
-  PATH_RESULT_ALONE // a panel's enclosure did not
+  PATH_RESULT_ALONE, // a panel's enclosure did not
+  PATH_RECOUNT       // nor did that of a group, a prefix or a window
 } path;
 
 extern _Atomic unsigned ulps_paths_taken __attribute__((visibility("hidden")));

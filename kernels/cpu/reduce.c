@@ -1,6 +1,7 @@
 // The one-call reductions of ulpsum.h.
 #include "kernels/cpu/exact/feed.h"
 #include "kernels/cpu/exact/tallies.h"
+#include "kernels/cpu/grouped.h"
 #include "kernels/cpu/modes.h"
 
 static ulpsum_status ordered_sum(const void *x, size_t n, ulpsum_type type, const ulpsum_options *plan,
@@ -16,29 +17,12 @@ static ulpsum_status ordered_sum(const void *x, size_t n, ulpsum_type type, cons
   return status;
 }
 
-INLINE bool is_short(size_t n) { return n && n <= MAX_SHORT_VALUES; }
-
-// Each of these functions has large buffers, which must be off the stack when the next one runs.
-static __attribute__((noinline)) bool reduce_if_short(const reduction *r, void *result) {
-  const axis *only = &r->summed.loop[0];
-  const size_t n = only->length;
-  const bool is_dot = r->finish.needs == PRODUCTS && !leaves_some_out(r) && r->type == r->weight_type;
-  if (r->summed.dims > 1 || !is_short(n) || !(is_dot || is_plain(r)) || r->finish.is_root)
-    return false;
-  uint64_t buffers[2][MAX_SHORT_VALUES];
-  const void *x = together(buffers[0], r->first[THE_VALUES], only->stride[THE_VALUES], n, r->type);
-  if (!is_dot)
-    return ulps_kernels()->short_sum(x, n, r->type, r->finish.below, r->finish.result, result);
-  const void *y = together(buffers[1], r->first[THE_WEIGHTS], only->stride[THE_WEIGHTS], n, r->type);
-  return ulps_kernels()->short_dot(x, y, n, r->type, r->finish.result, result);
-}
-
 static __attribute__((noinline)) void run_reduction(const reduction *r, void *results) {
   const uint64_t modes = enter_default_modes();
   if (r->kept.count > 1 && r->summed.count)
     ulps_kernels()->axes(r, results);
-  else if (!reduce_if_short(r, results))
-    ulps_reduce_one(r, the_origin(), results);
+  else
+    ulps_reduce_alone(r, the_origin(), results);
   restore_modes(modes);
   for (size_t i = 1; i < r->kept.count && !r->summed.count; i++)
     store_bits(results, i, r->finish.result, load_bits(results, 0, r->finish.result));
@@ -71,8 +55,10 @@ ulpsum_status ulpsum_reduce(const ulpsum_reduction *given, const ulpsum_options 
   const ulpsum_status status = make_reduction(given, options, &r);
   if (status || !r.kept.count)
     return status;
-  if (!results)
+  if (!results && r.outputs)
     return ULPSUM_NULL_POINTER;
+  if (r.grouping.kind)
+    return ulps_reduce_grouped(&r, results);
   run_reduction(&r, results);
   return ULPSUM_OK;
 }

@@ -103,6 +103,39 @@ ulpsum_status run_flat(const void *x, size_t n, ulpsum_type type, quantity below
   return run(r, to, workspace, stream);
 }
 
+ulpsum_status run_grouping(const Call &call, const reduction &r, arena *scratch) {
+  if (r.grouping.kind == ULPSUM_WINDOWS)
+    return ULPSUM_CPU_ONLY;
+  return (has_groups(r.grouping.kind) ? ulps_cuda_reduce_groups : ulps_cuda_sum_prefixes)(call, r, scratch);
+}
+
+ulpsum_status check_grouping_memory(const reduction &r) {
+  const ulpsum_grouping &g = r.grouping;
+  if (has_groups(g.kind) &&
+      ((uintptr_t)g.keys.data % g.keys.bytes || (uintptr_t)g.verdict % sizeof *g.verdict))
+    return ULPSUM_MISALIGNED;
+  arena sizes = {};
+  const ulpsum_status status = run_grouping({}, r, &sizes);
+  return status ? status : check_scratch(&g, sizes.used);
+}
+
+ulpsum_status run_grouped(const reduction &r, void *results, ulpsum_workspace *workspace,
+                          cudaStream_t stream) {
+  Call call = {};
+  call.result = results;
+  call.workspace = workspace;
+  call.stream = stream;
+  ulpsum_status status = check_operands(r);
+  if (!status && r.outputs)
+    status = check_pointer(results, type_bytes(r.finish.result));
+  if (!status)
+    status = check_workspace(workspace);
+  if (!status)
+    status = check_grouping_memory(r);
+  arena scratch = {(char *)r.grouping.scratch, 0};
+  return status ? status : run_grouping(call, r, &scratch);
+}
+
 Destination rounded(void *results) { return {false, results, nullptr, nullptr}; }
 
 } // namespace
@@ -111,7 +144,19 @@ ulpsum_status ulpsum_cuda_reduce(const ulpsum_reduction *given, const ulpsum_opt
                                  ulpsum_workspace *workspace, ulpsum_stream stream) {
   reduction r;
   const ulpsum_status status = make_reduction(given, options, &r);
-  return status || !r.kept.count ? status : run(r, rounded(results), workspace, stream);
+  if (status || !r.kept.count)
+    return status || !has_groups(r.grouping.kind) || !r.grouping.verdict
+               ? status
+               : ulps_cuda_status(cudaMemsetAsync(r.grouping.verdict, 0, sizeof status, stream));
+  return r.grouping.kind ? run_grouped(r, results, workspace, stream)
+                         : run(r, rounded(results), workspace, stream);
+}
+
+size_t ulpsum_cuda_scratch_bytes(const ulpsum_reduction *given, const ulpsum_options *options) {
+  reduction r;
+  arena sizes = {};
+  const bool needs_some = !make_reduction(given, options, &r) && r.grouping.kind && r.kept.count;
+  return needs_some && !run_grouping({}, r, &sizes) ? sizes.used : 0;
 }
 
 ulpsum_status ulpsum_cuda_sum(const void *x, size_t n, ulpsum_type type, const ulpsum_options *options,

@@ -76,6 +76,8 @@ static cudaError_t describe_device(ulpsum_workspace *w) {
     error = cudaDeviceGetAttribute(&w->threads_per_multiprocessor, cudaDevAttrMaxThreadsPerMultiProcessor,
                                    w->device);
   if (!error)
+    error = cudaDeviceGetAttribute(&w->most_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, w->device);
+  if (!error)
     error = find_speed(w->device, w->multiprocessors, &w->speed);
   if (!error)
     error = cudaFuncGetAttributes(&built, prepare);

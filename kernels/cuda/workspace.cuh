@@ -29,6 +29,7 @@ struct Scratch {
 struct ulpsum_workspace {
   Scratch *scratch;
   int device, multiprocessors, threads_per_multiprocessor;
+  int most_shared_bytes; // of a block
   bool overlaps_launches, owns_scratch;
   card_speed speed;
 };
@@ -42,6 +43,7 @@ struct Call {
   void *result;
   const ulpsum_workspace *workspace;
   cudaStream_t stream;
+  size_t shared_bytes; // for each block of the next launch
 };
 
 // Records the error for ulpsum_cuda_last_error.
@@ -64,9 +66,19 @@ ulpsum_status launch(const Call &call, void (*kernel)(Parameters...), dim3 block
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   const bool overlaps = call.workspace && call.workspace->overlaps_launches;
-  const cudaLaunchConfig_t config = {blocks, dim3(threads), 0, call.stream, &overlap, overlaps};
+  const cudaLaunchConfig_t config = {blocks,      dim3(threads), call.shared_bytes,
+                                     call.stream, &overlap,      overlaps};
   return ulps_cuda_status(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
+
+// For a kernel that strides over `count` items.
+inline size_t blocks_for(size_t count, size_t each, const Call &call, size_t most_per_multiprocessor) {
+  return MAX(MIN(ceil_div(count, each), most_per_multiprocessor * call.workspace->multiprocessors), 1);
+}
+
+#define EACH_IN_GRID(i, count)                                                                               \
+  for (size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x; (i) < (count);                              \
+       (i) += (size_t)gridDim.x * blockDim.x)
 
 // True, in all its threads, for the last of `blocks` to get here. That block sees all that the others
 // wrote before they got here, and the ticket is zero again.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "algorithms/exact/accumulator.h"
+#include "kernels/mpi/agree.h"
 
 typedef int64_t vector[ULPSUM_VECTOR_LENGTH];
 
@@ -19,14 +20,6 @@ static ulpsum_status add_over_ranks(void *words, size_t bytes, MPI_Comm comm) {
   return MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_INT64_T, MPI_SUM, comm) == MPI_SUCCESS
              ? ULPSUM_OK
              : ULPSUM_MPI_FAILED;
-}
-
-// Over an intercommunicator, each group would get the other's sum. Every rank finds the same here.
-static ulpsum_status check_communicator(MPI_Comm comm) {
-  int is_inter = 1;
-  if (comm != MPI_COMM_NULL && MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS)
-    return ULPSUM_MPI_FAILED;
-  return is_inter ? ULPSUM_BAD_COMMUNICATOR : ULPSUM_OK;
 }
 
 static brief abridge(ulpsum_accumulator *total, bool failed) {
@@ -71,19 +64,6 @@ ulpsum_status ulpsum_mpi_sum(const void *x, size_t n, ulpsum_type type, const ul
   }
   status = status ? status : merge_in_full(&total, mine, comm);
   return status ? status : ulpsum_round(&total, result_type, result);
-}
-
-// OK on every rank or on none. A rank that has failed cannot know how long a message the others will send.
-static ulpsum_status agree(ulpsum_status mine, size_t count, MPI_Comm comm) {
-  const int own_count = mine ? 0 : (int)count;
-  int most[3] = {mine != ULPSUM_OK, own_count, -own_count};
-  if (MPI_Allreduce(MPI_IN_PLACE, most, LENGTH(most), MPI_INT, MPI_MAX, comm) != MPI_SUCCESS)
-    return ULPSUM_MPI_FAILED;
-  if (mine)
-    return mine;
-  if (most[0])
-    return ULPSUM_BAD_VECTOR;
-  return most[1] == -most[2] ? ULPSUM_OK : ULPSUM_COUNTS_DIFFER;
 }
 
 // Accumulators or moments.

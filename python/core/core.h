@@ -28,7 +28,7 @@ typedef struct {
 
 // Functions that return bool have set an exception if they return false.
 bool open_operand(PyObject *object, operand *out);
-bool open_mask(PyObject *object, operand *out); // of bytes
+bool open_items(PyObject *object, operand *out, size_t item_bytes); // of a mask or of keys; 0 for floats
 void close_operand(operand *o);
 bool is_row_major(const operand *o);
 
@@ -36,8 +36,9 @@ bool is_row_major(const operand *o);
 bool host_values(const operand *o, const void **values, void **copy);
 
 // In gpu.c. If host_bytes is not 0, the task's result is that much host memory; the work gets zeros
-// on the device, which are then copied to it.
-bool run_on_gpu(const operand *o, task work, size_t host_bytes);
+// on the device, which are then copied to it. Otherwise a grouping's scratch memory comes from `allocate`,
+// which takes a size and returns an address, and what owns that.
+bool run_on_gpu(const operand *o, task work, size_t host_bytes, PyObject *allocate);
 bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes);
 
 typedef PyObject *core_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);

@@ -9,8 +9,8 @@ static bool no_cuda(void) {
   return false;
 }
 
-bool run_on_gpu(const operand *o, task work, size_t host_bytes) {
-  return (void)o, (void)work, (void)host_bytes, no_cuda();
+bool run_on_gpu(const operand *o, task work, size_t host_bytes, PyObject *allocate) {
+  return (void)o, (void)work, (void)host_bytes, (void)allocate, no_cuda();
 }
 
 bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
@@ -60,15 +60,53 @@ static bool fetch(void *to, const void *from, size_t bytes, cudaStream_t stream)
   return cuda_succeeded(error);
 }
 
-static bool queue_and_fetch(const operand *o, task work, size_t bytes) {
-  void *on_host = work.result;
-  if (!cuda_succeeded(allocate_on(o->gpu, bytes, &work.result)))
+// With room at the end for the verdict on the keys.
+static size_t scratch_bytes(task *work) {
+  enum { VERDICT_BYTES = 16 }; // so that what follows is aligned
+  if (!work->grouping.kind)
+    return 0;
+  work->grouping.scratch_bytes =
+      ulpsum_cuda_scratch_bytes((ulpsum_reduction[]){describe_task(work)}, &work->options);
+  return work->grouping.scratch_bytes + VERDICT_BYTES;
+}
+
+// This waits for the verdict, except in a graph, where bad keys make the results NaN.
+static bool queue_with_scratch(const operand *o, task work, char *scratch) {
+  enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  const bool has_keys = work.grouping.kind == ULPSUM_KEYS;
+  if (has_keys && !cuda_succeeded(cudaStreamIsCapturing(o->stream, &capture)))
     return false;
-  const bool done = cuda_succeeded(cudaMemsetAsync(work.result, 0, bytes, o->stream)) && queue(o, &work) &&
-                    fetch(on_host, work.result, bytes, o->stream);
+  work.grouping.scratch = scratch;
+  if (has_keys && capture == cudaStreamCaptureStatusNone)
+    work.grouping.verdict = (ulpsum_status *)(scratch + work.grouping.scratch_bytes);
+  ulpsum_status verdict = ULPSUM_OK;
+  return queue(o, &work) &&
+         (!work.grouping.verdict || fetch(&verdict, work.grouping.verdict, sizeof verdict, o->stream)) &&
+         succeeded(verdict);
+}
+
+static bool queue_in_place(const operand *o, task work, PyObject *allocate) {
+  const size_t bytes = scratch_bytes(&work);
+  if (!bytes)
+    return queue(o, &work);
+  PyObject *memory = PyObject_CallFunction(allocate, "n", (Py_ssize_t)bytes);
+  char *scratch = memory ? PyLong_AsVoidPtr(PyTuple_GetItem(memory, 0)) : NULL;
+  const bool done = scratch && queue_with_scratch(o, work, scratch);
+  Py_XDECREF(memory);
+  return done;
+}
+
+static bool queue_and_fetch(const operand *o, task work, size_t bytes) {
+  void *on_host = work.result, *memory;
+  const size_t before = scratch_bytes(&work);
+  if (!cuda_succeeded(allocate_on(o->gpu, before + bytes, &memory)))
+    return false;
+  work.result = (char *)memory + before;
+  const bool done = cuda_succeeded(cudaMemsetAsync(work.result, 0, bytes, o->stream)) &&
+                    queue_with_scratch(o, work, memory) && fetch(on_host, work.result, bytes, o->stream);
   if (!done)
     cudaStreamSynchronize(o->stream);
-  release_on(o->gpu, work.result, false);
+  release_on(o->gpu, memory, false);
   return done;
 }
 
@@ -79,10 +117,10 @@ bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
   return done;
 }
 
-bool run_on_gpu(const operand *o, task work, size_t host_bytes) {
+bool run_on_gpu(const operand *o, task work, size_t host_bytes, PyObject *allocate) {
   visit v;
   const bool done = cuda_succeeded(enter_gpu(o->gpu, &v)) &&
-                    (host_bytes ? queue_and_fetch(o, work, host_bytes) : queue(o, &work));
+                    (host_bytes ? queue_and_fetch(o, work, host_bytes) : queue_in_place(o, work, allocate));
   leave_gpu(v);
   return done;
 }

@@ -30,6 +30,7 @@ enum { HAS_CUDA = 1 };
 enum { HAS_CUDA = 0 };
 #endif
 enum { ACCUMULATOR_BYTES = sizeof(ulpsum_accumulator), MOMENTS_BYTES = sizeof(ulpsum_moments) };
+enum { KEYS = ULPSUM_KEYS, PREFIXES = ULPSUM_PREFIXES, WINDOWS = ULPSUM_WINDOWS };
 enum { F16 = ULPSUM_F16, BF16 = ULPSUM_BF16, F32 = ULPSUM_F32, F64 = ULPSUM_F64 };
 
 static bool add_statistics(PyObject *module) {
@@ -51,14 +52,15 @@ PyMODINIT_FUNC PyInit__core(void) { // NOLINT(bugprone-reserved-identifier)
   static const struct {
     const char *name;
     long value;
-  } constants[] = {CONSTANT(F16),          CONSTANT(BF16),
-                   CONSTANT(F32),          CONSTANT(F64),
-                   CONSTANT(SUM),          CONSTANT(ADD),
-                   CONSTANT(ADD_MOMENTS),  CONSTANT(REDUCE),
-                   CONSTANT(PAIRED),       CONSTANT(ONLY_IN_A),
-                   CONSTANT(ONLY_IN_B),    CONSTANT(CONTENTS_DIFFER),
-                   CONSTANT(HAS_CUDA),     CONSTANT(ACCUMULATOR_BYTES),
-                   CONSTANT(MOMENTS_BYTES)};
+  } constants[] = {CONSTANT(F16),           CONSTANT(BF16),
+                   CONSTANT(F32),           CONSTANT(F64),
+                   CONSTANT(SUM),           CONSTANT(ADD),
+                   CONSTANT(ADD_MOMENTS),   CONSTANT(REDUCE),
+                   CONSTANT(PAIRED),        CONSTANT(ONLY_IN_A),
+                   CONSTANT(ONLY_IN_B),     CONSTANT(CONTENTS_DIFFER),
+                   CONSTANT(HAS_CUDA),      CONSTANT(ACCUMULATOR_BYTES),
+                   CONSTANT(MOMENTS_BYTES), CONSTANT(KEYS),
+                   CONSTANT(PREFIXES),      CONSTANT(WINDOWS)};
   PyObject *module = PyModule_Create(&definition);
   bool failed = !module || PyModule_AddStringConstant(module, "VERSION", ULPSUM_VERSION) ||
                 PyModule_AddStringConstant(module, "METHODS", method_names());

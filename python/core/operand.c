@@ -6,7 +6,7 @@ static bool has_few_dims(Py_ssize_t dims) {
          fail(PyExc_ValueError, "an array may have at most 32 dimensions");
 }
 
-static bool from_buffer(PyObject *object, operand *o, bool is_mask) {
+static bool from_buffer(PyObject *object, operand *o, size_t item_bytes) {
   if (PyObject_GetBuffer(object, &o->buffer, PyBUF_RECORDS_RO))
     return false;
   const char *format = o->buffer.format ? o->buffer.format : "B";
@@ -16,7 +16,7 @@ static bool from_buffer(PyObject *object, operand *o, bool is_mask) {
                            : *code == 'f'    ? ULPSUM_F32
                            : *code == 'e'    ? ULPSUM_F16
                                              : 0;
-  if (is_mask ? o->buffer.itemsize != 1 : !type) {
+  if (item_bytes ? (size_t)o->buffer.itemsize != item_bytes : !type) {
     PyErr_Format(PyExc_TypeError, "the buffer's format is '%s', not a native float: 'e', 'f' or 'd'", format);
     return false;
   }
@@ -54,24 +54,23 @@ static bool from_tuple(PyObject *tuple, operand *o) {
   return !PyErr_Occurred();
 }
 
-static bool open_array(PyObject *object, operand *o, bool is_mask) {
+bool open_items(PyObject *object, operand *o, size_t item_bytes) {
   o->buffer.obj = NULL;
   o->gpu = -1;
   o->stream = NULL;
   o->n = 1;
-  if (!(PyTuple_CheckExact(object) ? from_tuple(object, o) : from_buffer(object, o, is_mask))) {
+  if (!(PyTuple_CheckExact(object) ? from_tuple(object, o) : from_buffer(object, o, item_bytes))) {
     close_operand(o);
     return false;
   }
   for (int d = o->array.dims - 1; d >= 0; o->n *= o->shape[d--])
     if (!o->array.strides)
-      o->strides[d] = (ptrdiff_t)(o->n * (is_mask ? 1 : type_bytes(o->array.type)));
+      o->strides[d] = (ptrdiff_t)(o->n * (item_bytes ? item_bytes : type_bytes(o->array.type)));
   o->array.strides = o->strides;
   return true;
 }
 
-bool open_operand(PyObject *object, operand *o) { return open_array(object, o, false); }
-bool open_mask(PyObject *object, operand *o) { return open_array(object, o, true); }
+bool open_operand(PyObject *object, operand *o) { return open_items(object, o, 0); }
 
 void close_operand(operand *o) {
   if (o->buffer.obj)

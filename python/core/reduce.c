@@ -6,18 +6,21 @@ enum { FEW_VALUES = 4096 };
 
 typedef struct {
   task work; // all but its values and its result
-  operand x, weights, mask;
+  operand x, weights, mask, keys;
+  PyObject *allocate; // borrowed
 } job;
 
 static void begin_job(job *j) {
   j->work = (task){.axes = ULPSUM_ALL_AXES};
-  j->x.buffer.obj = j->weights.buffer.obj = j->mask.buffer.obj = NULL;
+  j->x.buffer.obj = j->weights.buffer.obj = j->mask.buffer.obj = j->keys.buffer.obj = NULL;
+  j->allocate = NULL;
 }
 
 static void end_job(job *j) {
   close_operand(&j->x);
   close_operand(&j->weights);
   close_operand(&j->mask);
+  close_operand(&j->keys);
 }
 
 // Gives the operand that many more axes of length 1, at its end.
@@ -48,8 +51,22 @@ static bool broadcast(operand *o, PyObject *shape) {
   return !PyErr_Occurred();
 }
 
+static bool read_grouping(PyObject *fields, job *j) {
+  ulpsum_grouping *g = &j->work.grouping;
+  PyObject *keys;
+  if (!PyArg_ParseTuple(fields, "inOipnnO", &g->kind, &g->groups, &keys, &g->keys.bytes, &g->adds_to_results,
+                        &g->window, &g->may_lack, &j->allocate))
+    return false;
+  if (keys == Py_None)
+    return true;
+  if (!open_items(keys, &j->keys, (size_t)g->keys.bytes))
+    return false;
+  g->keys.data = j->keys.array.data;
+  return true;
+}
+
 static bool read_details(PyObject *details, job *j) {
-  enum { STATISTIC, SKIPNA, DDOF, WEIGHTS, WEIGHT_AXES, MASK, MASK_AXES, SHAPE, FIELDS };
+  enum { STATISTIC, SKIPNA, DDOF, WEIGHTS, WEIGHT_AXES, MASK, MASK_AXES, SHAPE, GROUPING, FIELDS };
   if (details == Py_None)
     return true;
   if (PyTuple_Size(details) != FIELDS)
@@ -62,8 +79,10 @@ static bool read_details(PyObject *details, job *j) {
       !(open_operand(FIELD(WEIGHTS), &j->weights) &&
         add_axes(&j->weights, PyLong_AsLong(FIELD(WEIGHT_AXES)), &j->work.weights)))
     return false;
-  if (FIELD(MASK) != Py_None && !(open_mask(FIELD(MASK), &j->mask) &&
+  if (FIELD(MASK) != Py_None && !(open_items(FIELD(MASK), &j->mask, 1) &&
                                   add_axes(&j->mask, PyLong_AsLong(FIELD(MASK_AXES)), &j->work.mask)))
+    return false;
+  if (FIELD(GROUPING) != Py_None && !read_grouping(FIELD(GROUPING), j))
     return false;
   return FIELD(SHAPE) == Py_None ? !PyErr_Occurred() : broadcast(&j->x, FIELD(SHAPE));
 }
@@ -79,7 +98,7 @@ static bool run_job(const job *j, void *result, size_t host_bytes) {
   work.result = result;
   if (x->gpu >= 0)
     return needs_copy ? fail(PyExc_ValueError, "on a GPU this method needs a contiguous array")
-                      : run_on_gpu(x, work, host_bytes);
+                      : run_on_gpu(x, work, host_bytes, j->allocate);
   void *copy = NULL;
   if (needs_copy && !host_values(x, &work.x, &copy))
     return false;

@@ -150,3 +150,13 @@ def require_aligned(*arrays: Any) -> None:
                     f"the indexes or labels of axis {axis} differ, and ulpsum pairs values by place: "
                     "align them first, or pass x.to_numpy() to pair them as they stand"
                 )
+
+
+def require_keys_aligned(x: Any, axis: Any, keys: Any) -> None:
+    """The same for a vector of keys along one of x's axes."""
+    if isinstance(keys, (set, frozenset)):
+        require_aligned(keys)
+    mine, theirs = _labels(x), _labels(keys)
+    is_axis = mine and isinstance(axis, int) and -len(mine) <= axis < len(mine)
+    if mine and theirs and is_axis and _differ(mine[axis][1], theirs[0][1]):
+        raise ValueError("the index of the keys differs from that of the values: align them first")

@@ -13,6 +13,9 @@ SUM: int
 ADD: int
 ADD_MOMENTS: int
 REDUCE: int
+KEYS: int
+PREFIXES: int
+WINDOWS: int
 PAIRED: int
 ONLY_IN_A: int
 ONLY_IN_B: int

@@ -1,17 +1,18 @@
 """Any other array that speaks DLPack, such as JAX's."""
 
 import ctypes
+from collections.abc import Callable
 from typing import Any
 
 from . import _core
 from ._convert import refuse_masks_and_units
-from ._library import Library, Shape, View, need_bool
+from ._library import Library, Shape, View, need_bool, need_integers
 from ._modes import DefaultModes
 from ._types import NAMES
 
 _CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED = 1, 2, 3, 13
 _TYPES = {(2, 16, 1): _core.F16, (4, 16, 1): _core.BF16, (2, 32, 1): _core.F32, (2, 64, 1): _core.F64}
-_BOOL = (6, 8, 1)
+_BOOL, _INTEGER = (6, 8, 1), 0
 _LEGACY_STREAM = 1  # CUDA's handle for it is 1 too
 
 
@@ -57,16 +58,45 @@ def _tensor_in(capsule: Any) -> Any:
     return versioned.tensor
 
 
+def _float_code(t: Any, dtype: Any) -> int:
+    if (t.code, t.bits, t.lanes) not in _TYPES:
+        raise TypeError(f"ulpsum takes float16, bfloat16, float32 and float64, not {dtype}")
+    return _TYPES[t.code, t.bits, t.lanes]
+
+
+def _mask_code(t: Any, dtype: Any) -> int:
+    need_bool((t.code, t.bits, t.lanes) == _BOOL, dtype)
+    return 0
+
+
+def _key_code(t: Any, dtype: Any) -> int:
+    need_integers((t.code, t.lanes) == (_INTEGER, 1) and t.bits >= 32, f"{dtype} (here int32 or int64)")
+    return int(t.bits) // 8
+
+
 class DLPack(Library):
     """The capsule is only borrowed: it stays unconsumed, and so frees the tensor when it goes."""
 
     def view(self, x: Any) -> View:
-        return self._view_as(x, is_mask=False)
+        return self._view_as(x, _float_code)
 
     def mask_view(self, x: Any) -> View:
-        return self._view_as(x, is_mask=True)
+        return self._view_as(x, _mask_code)
 
-    def _view_as(self, x: Any, is_mask: bool) -> View:
+    def key_view(self, x: Any) -> View:
+        view = self._view_as(x, _key_code)
+        if view[0][3] not in (None, (1,)) and len(view[2]) == 1 and view[2][0] > 1:
+            raise ValueError("the keys must lie side by side: pass a copy")
+        return view
+
+    def flattened(self, x: Any) -> Any:
+        return x if len(x.shape) == 1 else x.__array_namespace__().reshape(x, (-1,))
+
+    def largest_key(self, keys: View) -> int:
+        array = keys[3][0]
+        return int(array.__array_namespace__().max(array))
+
+    def _view_as(self, x: Any, code_of: Callable[[Any, Any], int]) -> View:
         refuse_masks_and_units(x)
         kind = x.__dlpack_device__()[0]
         if kind not in (_CPU, _CUDA, _CUDA_HOST, _CUDA_MANAGED):
@@ -80,12 +110,7 @@ class DLPack(Library):
                 raise
             capsule = x.__dlpack__(stream=stream)  # a producer from before version 1
         t = _tensor_in(capsule)
-        if is_mask:
-            need_bool((t.code, t.bits, t.lanes) == _BOOL, getattr(x, "dtype", "numbers"))
-        code = 0 if is_mask else _TYPES.get((t.code, t.bits, t.lanes))
-        if code is None:
-            given = getattr(x, "dtype", f"DLPack's type {t.code} of {t.bits} bits")
-            raise TypeError(f"ulpsum takes float16, bfloat16, float32 and float64, not {given}")
+        code = code_of(t, getattr(x, "dtype", f"DLPack's type {t.code} of {t.bits} bits"))
         shape, strides = tuple(t.shape[: t.ndim]), tuple(t.strides[: t.ndim]) if t.strides else None
         address, gpu = (t.data or 0) + t.byte_offset, t.device_id if on_gpu else -1
         return (address, code, shape, strides, t.bits // 8, gpu, stream or 0), code, shape, (x, capsule)

@@ -1,6 +1,8 @@
 """What ulpsum needs from each kind of array. The base class serves buffers, with floats and lists."""
 
+import array
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import _core
@@ -14,6 +16,19 @@ ALL_AXES = -1
 _FORMATS = {"e": _core.F16, "f": _core.F32, "d": _core.F64}
 
 
+class Grouping(NamedTuple):
+    """As ulpsum_grouping in C."""
+
+    kind: int
+    groups: int = 0
+    keys: Any = None  # an operand
+    key_bytes: int = 0
+    adds_to_results: bool = False
+    window: int = 0
+    may_lack: int = 0
+    allocate: Any = None  # on a GPU: takes a size, and returns an address and its owner
+
+
 class Details(NamedTuple):
     """What _core.reduce needs to know beyond the values and the axes."""
 
@@ -25,11 +40,21 @@ class Details(NamedTuple):
     mask: Any = None
     mask_axes: int = 0
     shape: Shape | None = None  # to broadcast the values to
+    grouping: Grouping | None = None
 
 
 def need_bool(is_bool: bool, dtype: Any) -> None:
     if not is_bool:
         raise TypeError(f"where takes booleans, not {dtype}: compare first, as in where=mask != 0")
+
+
+def need_integers(are_integers: bool, dtype: Any) -> None:
+    if not are_integers:
+        raise TypeError(f"keys must be integers, not {dtype}: number other labels first, as np.unique does")
+
+
+def flat_list(x: Any) -> list[Any]:
+    return [item for row in x for item in flat_list(row)] if isinstance(x, list) else [x]
 
 
 def nest(values: list[Any], shape: Shape) -> Any:
@@ -55,6 +80,25 @@ class Library:
         need_bool(memory.format.lstrip("@=<") == "?", f"the format {memory.format!r}")
         return memory, 0, memory.shape or (), x
 
+    def key_view(self, x: Any) -> View:
+        """The same for int32 or int64 that lie side by side. In place of a type it has their size."""
+        try:
+            keys = array.array("q", x.tolist() if hasattr(x, "tolist") else x)
+        except TypeError as error:
+            raise TypeError(f"keys must be a flat list of integers: {error}") from None
+        return keys, keys.itemsize, (len(keys),), keys
+
+    def largest_key(self, keys: View) -> int:
+        return int(keys[3].max() if hasattr(keys[3], "max") else max(keys[3]))
+
+    def allocate(self, like: View, size: int) -> tuple[int, Any]:
+        """Memory on that array's GPU, which its stream may use until the owner is dropped."""
+        raise NotImplementedError
+
+    def update(self, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
+        """Calls `write` with a destination for _core.reduce that holds out's values, and leaves the results in out."""
+        raise TypeError(f"out must be an array of NumPy, PyTorch or CuPy, not a {type(out).__name__}")
+
     def quick(self, x: Any, details: Details | None) -> Any:
         """One result from all of x, without the general path's microsecond or two. None to take that path."""
         return None
@@ -62,6 +106,12 @@ class Library:
     def quick_dot(self, x: Any, y: Any) -> Any:
         """The same, for two arrays of one kind."""
         return None
+
+    def flattened(self, x: Any) -> Any:
+        """x's values, row by row, as a vector."""
+        if hasattr(x, "reshape"):
+            return x.reshape(-1)
+        return x if memoryview(x).ndim == 1 else flat_list(memoryview(x).tolist())
 
     def contiguous(self, x: Any) -> Any:
         """x, made row-major if it is on a GPU. On the CPU, _core sees to that."""

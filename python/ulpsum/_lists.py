@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from . import _core
+from . import _complex, _core
 from ._convert import is_from, refuse_masks_and_units, require_aligned, to_numpy
-from ._library import Library, Shape, View, need_bool
+from ._library import Library, Shape, View, flat_list, need_bool
 from ._modes import DefaultModes
 
 MAX_DEPTH = 32
@@ -63,6 +63,12 @@ class Lists(Library):
         need_bool(set(numbers) <= {0, 1}, "other numbers")
         flags = memoryview(bytes(map(int, numbers))).cast("?", shape) if numbers else operand
         return flags, 0, shape, None
+
+    def flattened(self, x: Any) -> Any:
+        if _complex.is_complex(x):
+            return flat_list(x)
+        operand, _, shape, _ = self.view(x)
+        return [] if 0 in shape else operand.cast("B").cast("d")
 
     def check_places(self, x: View) -> None:
         require_aligned(*x[3])

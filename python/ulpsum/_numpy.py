@@ -2,11 +2,12 @@
 
 import functools
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from . import _core
 from ._convert import to_numpy
-from ._library import Library, Shape, View, need_bool
+from ._library import Library, Shape, View, need_bool, need_integers
 from ._modes import DefaultModes
 from ._types import CODES, NAMES
 
@@ -20,6 +21,30 @@ class _Dtypes(dict[int, Any]):
 
 
 DTYPES = _Dtypes()
+
+
+def _as_keys(x: Any) -> Any:
+    need_integers(x.dtype.kind in "iu" or not x.size, x.dtype)
+    return x.astype("i4" if x.dtype.itemsize < 4 or x.dtype == "i4" else "i8", order="C", copy=False)
+
+
+def _update(module: Any, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
+    """`write` takes a row-major array of the module's, which no input overlaps."""
+    others = [view[3] for view in inputs if isinstance(view[3], module.ndarray)]
+    if (
+        out.flags.c_contiguous
+        and out.dtype.isnative
+        and not any(module.may_share_memory(out, x) for x in others)
+    ):
+        write(out)
+    else:
+        copy = out.astype(DTYPES[CODES[out.dtype]], order="C")
+        write(copy)
+        out[...] = copy
+
+
+def _as_buffer(x: Any) -> Any:
+    return x.view("u2") if x.itemsize == 2 else x
 
 
 class NumPy(Library):
@@ -50,6 +75,20 @@ class NumPy(Library):
         need_bool(x.dtype.kind == "b", x.dtype)
         return x, 0, x.shape, x
 
+    def key_view(self, x: Any) -> View:
+        keys = _as_keys(to_numpy(x))
+        return keys, keys.itemsize, keys.shape, keys
+
+    def flattened(self, x: Any) -> Any:
+        return to_numpy(x).reshape(-1)
+
+    def update(self, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
+        if not isinstance(out, self.numpy.ndarray):
+            super().update(out, inputs, write)
+        if not out.flags.writeable:
+            raise ValueError("out is read-only")
+        _update(self.numpy, out, inputs, lambda to: write(_as_buffer(to)))
+
     def scalar(self, value: float, code: int, like: View) -> Any:
         with DefaultModes():
             return DTYPES[code].type(value)
@@ -58,9 +97,7 @@ class NumPy(Library):
         self, operation: int, x: View, details: Any, axes: int, method: int, shape: Shape, code: int
     ) -> Any:
         out = self.numpy.empty(shape, DTYPES[code])
-        _core.reduce(
-            operation, x[0], details, axes, method, code, out.view("u2") if code == _core.BF16 else out
-        )
+        _core.reduce(operation, x[0], details, axes, method, code, _as_buffer(out))
         return out if shape else out[()]
 
 
@@ -76,6 +113,20 @@ class CuPy(Library):
     def mask_view(self, x: Any) -> View:
         need_bool(x.dtype.kind == "b", x.dtype)
         return self._view_as(x, 0)
+
+    def key_view(self, x: Any) -> View:
+        with x.device:
+            keys = _as_keys(x)
+        return self._view_as(keys, keys.itemsize)
+
+    def allocate(self, like: View, size: int) -> tuple[int, Any]:
+        with like[3].device:
+            memory = self.cupy.cuda.alloc(size)
+        return memory.ptr, memory
+
+    def update(self, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
+        with out.device:
+            _update(self.cupy, out, inputs, lambda to: write(to.data.ptr))
 
     def _view_as(self, x: Any, code: int) -> View:
         gpu = x.data.device_id

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 from . import _complex, _core
+from ._convert import require_keys_aligned
+from ._groups import Wanted, finish_groups, one_axis
 from ._library import ALL_AXES, Details, Shape
 from ._lookup import LIBRARIES, library_of
 from ._terms import Terms, gather, unmasked
@@ -52,23 +54,42 @@ def finish(terms: Terms, axis: Axis, dtype: Any, keepdims: bool, method: int = 0
 
 
 def _reduce_complex(
-    x: Any, details: Details, axis: Axis, dtype: Any, keepdims: bool, where: Any, weights: Any
+    x: Any,
+    details: Details,
+    axis: Axis,
+    dtype: Any,
+    keepdims: bool,
+    where: Any,
+    weights: Any,
+    wanted: Wanted | None,
 ) -> Any:
     x, where = unmasked(x, where)
     if details.skipna:
         where = _complex.without_nan(x, where)
     terms = gather(_complex.split(x), details._replace(skipna=False), where, weights, axis, parts=1)
-    shape = terms.values[2][:-1]
+    shape, dtype = terms.values[2][:-1], _complex.part_type(dtype)
+    if wanted is not None:
+        return _complex.join(finish_groups(terms, one_axis(axis, len(shape)), dtype, wanted))
     axes = _reduced(shape, _axes(axis), False)[0]
-    chosen = [d for d in range(len(shape)) if axes >> d & 1]
-    return _complex.join(finish(terms, chosen, _complex.part_type(dtype), keepdims))
+    return _complex.join(finish(terms, [d for d in range(len(shape)) if axes >> d & 1], dtype, keepdims))
 
 
 def reduce(
-    x: Any, details: Details, axis: Axis, dtype: Any, keepdims: bool, where: Any, weights: Any = None
+    x: Any,
+    details: Details,
+    axis: Axis,
+    dtype: Any,
+    keepdims: bool,
+    where: Any,
+    weights: Any,
+    wanted: Wanted | None,
 ) -> Any:
+    """`wanted` is None unless the results keep their axis."""
     library = LIBRARIES.get(type(x)) or library_of(x)
-    if axis is None and dtype is None and where is None and weights is None and not keepdims:
+    if wanted is not None:
+        axis = 0 if axis is None else axis
+        require_keys_aligned(x, axis, wanted.by)
+    elif axis is None and dtype is None and where is None and weights is None and not keepdims:
         result = library.quick(x, None if details is PLAIN_SUM else details)
         if result is not None:
             return result
@@ -82,8 +103,12 @@ def reduce(
         if details.statistic not in _LINEAR or not _complex.is_complex(x):
             raise
     else:
-        return finish(terms, axis, dtype, keepdims)
-    return _reduce_complex(x, details, axis, dtype, keepdims, where, weights)
+        return (
+            finish(terms, axis, dtype, keepdims)
+            if wanted is None
+            else finish_groups(terms, axis, dtype, wanted)
+        )
+    return _reduce_complex(x, details, axis, dtype, keepdims, where, weights, wanted)
 
 
 def sum_by_method(x: Any, axis: Axis, dtype: Any, keepdims: bool, method: str) -> Any:

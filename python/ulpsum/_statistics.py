@@ -3,6 +3,10 @@
 `axis` and `keepdims` are NumPy's. `dtype` is the result's type: float64 for float64 input, and otherwise
 float32. Only values count where `where` is true, and with `skipna` only those that are not NaN. A result is of
 x's own library and device.
+
+`by` has a key in [0, groups) for each place along the axis, and gives a result for each group. `window` gives one
+for each place, from the values that end there; it is NaN where fewer than `min_count` (all) of them count. Both
+work along axis 0 unless another is given.
 """
 
 import functools
@@ -13,6 +17,7 @@ from typing import Any
 
 from ._accumulator import Accumulator
 from ._core import STATISTICS
+from ._groups import PREFIXES, Wanted
 from ._library import Details, Shape
 from ._lookup import LIBRARIES, library_of
 from ._reduce import PLAIN_SUM, Axis, finish, reduce, sum_by_method
@@ -25,6 +30,12 @@ def _details(name: str, skipna: bool, ddof: int = 0) -> Details:
     return Details(STATISTICS[name], bool(skipna), checked_ddof(ddof))
 
 
+def _wanted(by: Any, groups: Any, window: Any, min_count: Any) -> Wanted | None:
+    if by is None and groups is None and window is None and min_count is None:
+        return None
+    return Wanted(by, groups, window, min_count)
+
+
 def sum(
     x: Any,
     axis: Axis = None,
@@ -33,6 +44,10 @@ def sum(
     keepdims: bool = False,
     where: Any = None,
     skipna: bool = False,
+    by: Any = None,
+    groups: int | None = None,
+    window: int | None = None,
+    min_count: int | None = None,
     weights: Any = None,
     method: str = "exact",
 ) -> Any:
@@ -40,12 +55,12 @@ def sum(
 
     Another of METHODS adds the whole array in that method's order, taking the values row by row.
     """
+    wanted = _wanted(by, groups, window, min_count)
     if method == "exact":
-        return reduce(
-            x, _details("sum", True) if skipna else PLAIN_SUM, axis, dtype, keepdims, where, weights
-        )
-    if skipna or where is not None or weights is not None:
-        raise ValueError("only the exact method takes where, skipna or weights")
+        details = _details("sum", True) if skipna else PLAIN_SUM
+        return reduce(x, details, axis, dtype, keepdims, where, weights, wanted)
+    if skipna or where is not None or weights is not None or wanted is not None:
+        raise ValueError("only the exact method takes where, skipna, weights, by or window")
     return sum_by_method(x, axis, dtype, keepdims, method)
 
 
@@ -57,10 +72,15 @@ def mean(
     keepdims: bool = False,
     where: Any = None,
     skipna: bool = False,
+    by: Any = None,
+    groups: int | None = None,
+    window: int | None = None,
+    min_count: int | None = None,
     weights: Any = None,
 ) -> Any:
     """The sum over the count, or over the sum of the weights. NaN if that is 0."""
-    return reduce(x, _details("mean", skipna), axis, dtype, keepdims, where, weights)
+    wanted = _wanted(by, groups, window, min_count)
+    return reduce(x, _details("mean", skipna), axis, dtype, keepdims, where, weights, wanted)
 
 
 def var(
@@ -71,10 +91,15 @@ def var(
     keepdims: bool = False,
     where: Any = None,
     skipna: bool = False,
+    by: Any = None,
+    groups: int | None = None,
+    window: int | None = None,
+    min_count: int | None = None,
     ddof: int = 0,
 ) -> Any:
     """The sum of squared distances from the mean, over the count less `ddof`. NaN for `ddof` values or fewer."""
-    return reduce(x, _details("var", skipna, ddof), axis, dtype, keepdims, where)
+    wanted = _wanted(by, groups, window, min_count)
+    return reduce(x, _details("var", skipna, ddof), axis, dtype, keepdims, where, None, wanted)
 
 
 def std(
@@ -85,10 +110,15 @@ def std(
     keepdims: bool = False,
     where: Any = None,
     skipna: bool = False,
+    by: Any = None,
+    groups: int | None = None,
+    window: int | None = None,
+    min_count: int | None = None,
     ddof: int = 0,
 ) -> Any:
     """The square root of the true variance."""
-    return reduce(x, _details("std", skipna, ddof), axis, dtype, keepdims, where)
+    wanted = _wanted(by, groups, window, min_count)
+    return reduce(x, _details("std", skipna, ddof), axis, dtype, keepdims, where, None, wanted)
 
 
 def _norm_of_all(arrays: list[Any], dtype: Any, skipna: bool) -> Any:
@@ -109,10 +139,15 @@ def norm(
     keepdims: bool = False,
     where: Any = None,
     skipna: bool = False,
+    by: Any = None,
+    groups: int | None = None,
+    window: int | None = None,
+    min_count: int | None = None,
 ) -> Any:
     """The square root of the sum of squares. A list of arrays, of any shapes, counts as one array."""
     x = _listed(x)
-    is_list = isinstance(x, (list, tuple)) and x and hasattr(x[0], "shape")
+    wanted = _wanted(by, groups, window, min_count)
+    is_list = wanted is None and isinstance(x, (list, tuple)) and x and hasattr(x[0], "shape")
     if (
         is_list
         and axis is None
@@ -121,7 +156,7 @@ def norm(
         and any(hasattr(a, "__dlpack__") for a in x)
     ):
         return _norm_of_all(x, dtype, skipna)
-    return reduce(x, _details("norm", skipna), axis, dtype, keepdims, where)
+    return reduce(x, _details("norm", skipna), axis, dtype, keepdims, where, None, wanted)
 
 
 nansum = functools.partial(sum, skipna=True)
@@ -136,6 +171,16 @@ def _shape_of(x: Any) -> Shape:
 
 def _listed(x: Any) -> Any:
     return list(x) if isinstance(x, Iterator) else x
+
+
+def cumsum(x: Any, axis: int | None = None, dtype: Any = None) -> Any:
+    """Every prefix's sum, each rounded once. With no axis, x is taken row by row as one vector."""
+    x = _listed(x)
+    if hasattr(x, "mask") and not callable(x.mask):
+        raise TypeError("cumsum takes no masked array: pass x.filled(0)")
+    if axis is None:
+        x = library_of(x).flattened(x)
+    return reduce(x, PLAIN_SUM, axis, dtype, False, None, None, PREFIXES)
 
 
 def vecdot(x: Any, y: Any, axis: int = -1, dtype: Any = None) -> Any:

@@ -35,7 +35,7 @@ def unmasked(x: Any, where: Any) -> tuple[Any, Any]:
     shown = ~sys.modules["numpy.ma"].getmaskarray(x)
     if where is not None:
         given = library_of(where).mask_view(where)
-        _need_broadcast("where", given[2], x.shape)
+        need_broadcast("where", given[2], x.shape)
         shown = shown & to_numpy(given[0])
     return x.data, shown
 
@@ -46,13 +46,18 @@ def _broadcasts(shape: Shape, to: Shape) -> bool:
     )
 
 
-def _need_broadcast(name: str, shape: Shape, to: Shape) -> None:
+def need_broadcast(name: str, shape: Shape, to: Shape) -> None:
     if not _broadcasts(shape, to):
-        raise ValueError(f"the shape {tuple(shape)} of {name} does not broadcast to the values' {tuple(to)}")
+        raise ValueError(f"the shape {tuple(shape)} of {name} does not broadcast to {tuple(to)}")
 
 
 def _place(view: View) -> Any:
     return view[0][5:] if type(view[0]) is tuple and view[0][5] >= 0 else None
+
+
+def need_one_place(values: View, others: list[View]) -> None:
+    if any(_place(view) != _place(values) for view in others):
+        raise ValueError("the arrays must be on one device and, on a GPU, on one stream")
 
 
 def _float_weights(weights: Any) -> Any:
@@ -98,15 +103,14 @@ def gather(x: Any, details: Details, where: Any, weights: Any, axis: Any = None,
         floats = _float_weights(weights)
         owners.append(view := library_of(floats).view(floats))
         after = _axes_after(view[2], shape, axis)
-        _need_broadcast("the weights", (*view[2], *[1] * after), shape)
+        need_broadcast("the weights", (*view[2], *[1] * after), shape)
         details = details._replace(weights=view[0], weight_axes=after + parts)
         code = common_type(code, view[1])
     if where is not None:
         owners.append(view := library_of(where).mask_view(where))
-        _need_broadcast("where", view[2], shape)
+        need_broadcast("where", view[2], shape)
         details = details._replace(mask=view[0], mask_axes=parts)
-    if any(_place(view) != _place(values) for view in owners):
-        raise ValueError("the arrays must be on one device and, on a GPU, on one stream")
+    need_one_place(values, owners)
     if owners:
         require_aligned(x, *(other for other in (weights, where) if other is not None))
     return Terms(library, values, code, details, owners)

@@ -1,10 +1,11 @@
 """PyTorch's tensors, on the CPU or a GPU."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from . import _core
-from ._library import ALL_AXES, Details, Library, Shape, View, need_bool
+from ._library import ALL_AXES, Details, Library, Shape, View, need_bool, need_integers
 from ._modes import DefaultModes
 from ._types import CODES, NAMES, result_type
 
@@ -94,6 +95,27 @@ class Torch(Library):
     def mask_view(self, x: Any) -> View:
         need_bool(x.dtype is self.torch.bool, x.dtype)
         return self._view_as(x, 0)
+
+    def key_view(self, x: Any) -> View:
+        need_integers(not (x.is_floating_point() or x.is_complex() or x.dtype is self.torch.bool), x.dtype)
+        keys = (x if x.dtype is self.torch.int32 else x.long()).contiguous()
+        return self._view_as(keys, keys.element_size())
+
+    def allocate(self, like: View, size: int) -> tuple[int, Any]:
+        memory = like[3].new_empty(size, dtype=self.torch.uint8)
+        return memory.data_ptr(), memory
+
+    def update(self, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
+        storage = out.untyped_storage().data_ptr()
+        tensors = [view[3] for view in inputs if isinstance(view[3], self.torch.Tensor)]
+        overlaps = any(x.untyped_storage().data_ptr() == storage for x in tensors)
+        if out.is_contiguous() and not out.is_neg() and not overlaps:
+            write(out.data_ptr())
+            self.torch.autograd.graph.increment_version(out)
+        else:
+            copy = out.resolve_neg().clone(memory_format=self.torch.contiguous_format)
+            write(copy.data_ptr())
+            out.copy_(copy)
 
     def _view_as(self, x: Any, code: int) -> View:
         if self._may_be_watched():

@@ -2,6 +2,7 @@
 // Each is certified from its enclosed totals, or else found alone.
 #include "kernels/cpu/exact/strips.h"
 #include "kernels/cpu/exact/tallies.h"
+#include "kernels/cpu/grouped.h"
 
 enum {
   ACROSS_ROWS = 16, // terms of each result in a panel, with lanes across the results
@@ -15,12 +16,15 @@ static strip strip_at(const axes_job *job, size_t index) {
   const axis *inner = &job->r->kept.loop[0];
   const size_t first = index % job->strips_per_run * job->strip;
   const position run = locate(the_origin(), &job->r->kept, index / job->strips_per_run, 1);
-  return (strip){advance(run, inner, first), MIN(job->strip, inner->length - first)};
+  return (strip){advance(run, inner, first), MIN(job->strip, inner->length - first), 0, job->r->summed.count};
 }
 
 static __attribute__((noinline)) void find_alone(const axes_job *job, strip s, size_t i) {
   const position at = advance(s.at, &job->r->kept.loop[0], i);
-  ulps_reduce_one(job->r, at, (char *)job->results + at.result * type_bytes(job->r->finish.result));
+  if (job->r->grouping.kind)
+    ulps_recount_group(job->r, (group){at, s.begin, s.end}, job->results);
+  else
+    ulps_reduce_one(job->r, at, (char *)job->results + at.result * type_bytes(job->r->finish.result));
 }
 
 static __attribute__((noinline)) void finish_lanes(const axes_job *job, strip s, size_t i, real result,
@@ -38,7 +42,7 @@ static __attribute__((noinline)) void finish_lanes(const axes_job *job, strip s,
 INLINE void finish_with(const axes_job *job, strip s, const strip_totals *known, formula f,
                         bool is_plain_sum) {
   const bool are_neighbours = job->r->kept.loop[0].step == 1 && f.result >= ULPSUM_F32;
-  const double n = (double)job->r->summed.count;
+  const double n = (double)(s.end - s.begin + (job->r->grouping.adds_to_results != 0));
   void *results = job->results;
   for (size_t i = 0; i < s.count; i += WIDTH) {
     truth sure;
@@ -113,13 +117,18 @@ static bool can_stack(const reduction *r) {
   return r->finish.needs != MOMENTS && !memcmp(row.bytes, r->summed.loop[0].stride, sizeof row.bytes);
 }
 
-static axes_job plan_job(const reduction *r, void *results) {
-  const axis *kept = &r->kept.loop[0], *summed = &r->summed.loop[0];
-  const size_t n = r->summed.count;
+static axes_job start_job(const reduction *r, void *results) {
   axes_job job = {.r = r, .results = results, .stacked = 1, .strip = STRIP};
   job.how = (recipe){r->finish.needs, needs_precision(r), r->skips_nan, r->first[THE_MASK],
                      r->type,         r->weight_type};
-  job.way = route_for(r->kept.count * n * type_bytes(r->type));
+  job.way = route_for(r->kept.count * r->summed.count * type_bytes(r->type));
+  return job;
+}
+
+static axes_job plan_job(const reduction *r, void *results) {
+  const axis *kept = &r->kept.loop[0], *summed = &r->summed.loop[0];
+  const size_t n = r->summed.count;
+  axes_job job = start_job(r, results);
   const bool are_rows = lies_together(r, THE_VALUES, summed) && summed->length >= MIN_ALONG;
   job.along = are_rows && is_plain(r);
   job.long_rows = is_plain(r) ? are_rows && summed->length > MAX_ALONG
@@ -154,4 +163,44 @@ void FOR_ISA(ulps_axes)(const reduction *r, void *results) {
     for (size_t index = 0; index < strips; index++)
       share_strip(&job, strip_at(&job, index), strip_threads);
   }
+}
+
+static void add_old_results(const axes_job *job, strip s, strip_totals *known) {
+  const ulpsum_type type = job->r->finish.result;
+  const ptrdiff_t apart = (ptrdiff_t)(job->r->kept.loop[0].step * type_bytes(type));
+  for (size_t i = 0; i < s.count; i += WIDTH) {
+    const char *first = (const char *)offset_by(job->results, s.at.result, type) + (ptrdiff_t)i * apart;
+    const panel old = {.first = {first}, .apart = &apart, .count = s.count - i};
+    known->sum[i / WIDTH] = enclose_addition(known->sum[i / WIDTH], load_any(&old, THE_VALUES, 0, type));
+  }
+}
+
+// Each index is a strip of one group.
+static void reduce_group_strips(void *context, int part, size_t begin, size_t end) {
+  (void)part;
+  const axes_job *job = context;
+  const reduction *r = job->r;
+  const size_t strips = r->kept.count / r->kept.loop[0].length * job->strips_per_run;
+  strip_totals known;
+  for (size_t index = begin; index < end; index++) {
+    strip s = strip_at(job, index % strips);
+    const group g = group_at(r, s.at, index / strips);
+    if (g.begin == g.end && r->grouping.adds_to_results)
+      continue;
+    s = (strip){g.origin, s.count, g.begin, g.end};
+    enclose_strip(job, s, g.begin, g.end, &known);
+    if (r->grouping.adds_to_results)
+      add_old_results(job, s, &known);
+    finish_strip(job, s, &known);
+  }
+}
+
+members_kernel FOR_ISA(ulps_members);
+
+void FOR_ISA(ulps_members)(const reduction *r, void *results) {
+  axes_job job = start_job(r, results);
+  job.panel_rows = ACROSS_ROWS;
+  job.strips_per_run = ceil_div(r->kept.loop[0].length, job.strip);
+  const size_t strips = r->kept.count / r->kept.loop[0].length * job.strips_per_run;
+  ulps_in_parallel(threads_for_lines(r, r->kept.count), strips * r->outputs, reduce_group_strips, &job);
 }

@@ -22,10 +22,10 @@ static __attribute__((noinline, cold)) void spill(digits total, size_t key) {
 }
 
 // The bins of field 0 are never read. Zeros go there, and subnormals to field 1, whose unit they share.
-INLINE void bin_group(bins *table, digits total, const void *x, bool subnormals) {
+INLINE void bin_bundle(bins *table, digits total, const void *x, bool subnormals) {
   const uint64_t implicit = implicit_bit(ULPSUM_F64);
   UNROLL
-  for (size_t k = 0; k < GROUP; k++) {
+  for (size_t k = 0; k < BUNDLE; k++) {
     const uint64_t bits = load_bits(x, k, ULPSUM_F64),
                    tiny = subnormals && !(bits & infinity_bits(ULPSUM_F64));
     uint64_t *bin = &table->bin[(bits >> 52) + tiny];
@@ -47,21 +47,21 @@ INLINE void bin_block(bins *table, digits total, block b, ulpsum_type t, range r
   table->last = MAX(table->last, r.top + type_bias(ULPSUM_F64));
   const bool subnormals = t == ULPSUM_F64 && r.low == SUM_LEAST;
   extremes next = no_extremes();
-  for (size_t i = 0; i < b.n; i += GROUP) {
+  for (size_t i = 0; i < b.n; i += BUNDLE) {
     next = look_ahead(b, next, offset_by(b.x, i, t), t);
-    const void *x = group_at(b, i, t);
-    double wide[GROUP];
+    const void *x = values_at(b, i, t);
+    double wide[BUNDLE];
     if (t != ULPSUM_F64) {
       UNROLL
-      for (size_t k = 0; k < GROUP; k += WIDTH)
+      for (size_t k = 0; k < BUNDLE; k += WIDTH)
         memcpy(wide + k, (real[]){load(x, k, t)}, sizeof(real));
       x = wide;
     }
     __asm__("" : "+r"(x) : : "memory"); // loads are cheaper than moves out of vector registers
     if (subnormals)
-      bin_group(table, total, x, true);
+      bin_bundle(table, total, x, true);
     else
-      bin_group(table, total, x, false);
+      bin_bundle(table, total, x, false);
   }
   if (b.next)
     *b.next = next;

@@ -83,11 +83,11 @@ INLINE void add_blocks(tally *total, bins *table, const void *x, size_t n, route
   }
   extremes e = no_extremes();
   for (bool measured = false; n >= MIN_FOLDED_VALUES;) {
-    double padded[GROUP];
+    double padded[BUNDLE];
     const size_t count = MIN(n, BLOCK);
-    block b = {x, NULL, count / GROUP * GROUP, count, way, n >= (size_t)2 * BLOCK ? &e : NULL};
+    block b = {x, NULL, count / BUNDLE * BUNDLE, count, way, n >= (size_t)2 * BLOCK ? &e : NULL};
     if (b.whole < b.n)
-      b.tail = pad(padded, GROUP, offset_by(x, b.whole, t), b.n - b.whole, t);
+      b.tail = pad(padded, BUNDLE, offset_by(x, b.whole, t), b.n - b.whole, t);
     measured = add_block(total, table, b, range_of(measured ? e : measure(b, t), t), t);
     x = offset_by(x, count, t);
     n -= count;

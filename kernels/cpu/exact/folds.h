@@ -9,7 +9,7 @@
 #include "kernels/cpu/kernels.h"
 
 // With more folds than this, the table of bins.h is faster.
-enum { MAX_FOLDS = VECTOR_BYTES == 64 ? 8 : VECTOR_BYTES == 32 ? 5 : 2, MAX_CHAINS = GROUP / WIDTH };
+enum { MAX_FOLDS = VECTOR_BYTES == 64 ? 8 : VECTOR_BYTES == 32 ? 5 : 2, MAX_CHAINS = BUNDLE / WIDTH };
 
 // Folds are doubles, or else two floats for 16-bit values, which gives twice the lanes and needs no
 // conversion.
@@ -68,19 +68,19 @@ INLINE real fold_filled(uint64_t bits, folding f) {
   return (real)((words64){0} + (f.type == ULPSUM_F64 ? bits : bits << 32 | bits));
 }
 
-// The v-th register's worth of a group's values, in any order.
-INLINE real load_for_folds(const void *group, size_t v, ulpsum_type t, folding f) {
+// The v-th register's worth of a bundle's values, in any order.
+INLINE real load_for_folds(const void *bundle, size_t v, ulpsum_type t, folding f) {
   if (f.type == ULPSUM_F64)
-    return load(group, v * WIDTH, t);
+    return load(bundle, v * WIDTH, t);
 #if VECTOR_BYTES == 64
   if (t == ULPSUM_F16)
-    return (real)_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)group + v));
+    return (real)_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)bundle + v));
 #elif VECTOR_BYTES == 32
   if (t == ULPSUM_F16)
-    return (real)_mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)group + v));
+    return (real)_mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)bundle + v));
 #endif
   words32 pairs;
-  memcpy(&pairs, (const char *)group + v / 2 * VECTOR_BYTES, sizeof pairs);
+  memcpy(&pairs, (const char *)bundle + v / 2 * VECTOR_BYTES, sizeof pairs);
   return (real)(v % 2 ? pairs & 0xffff0000 : pairs << 16);
 }
 
@@ -111,12 +111,12 @@ INLINE void fold_block(digits total, block b, ulpsum_type t, folding f, int top)
       sum[k][c] = fold_filled(fold_start(top - (k + 1) * fold_bits(f), f.type), f);
   }
   extremes next = no_extremes();
-  for (size_t i = 0; i < b.n; i += GROUP) {
+  for (size_t i = 0; i < b.n; i += BUNDLE) {
     next = look_ahead(b, next, offset_by(b.x, i, t), t);
     UNROLL
-    for (int v = 0; v < GROUP / fold_lanes(f); v++) {
+    for (int v = 0; v < BUNDLE / fold_lanes(f); v++) {
       const int c = v % fold_chains(f);
-      real rest = load_for_folds(group_at(b, i, t), (size_t)v, t, f);
+      real rest = load_for_folds(values_at(b, i, t), (size_t)v, t, f);
       UNROLL
       for (int k = 0; k < f.count; k++) {
         const real before = sum[k][c];

@@ -10,7 +10,12 @@ typedef struct {
   const ptrdiff_t *apart;          // for each operand, from one result to the next
   ptrdiff_t stride[OPERAND_COUNT]; // and from one term to the next
   size_t count, n;
+  const uint32_t *order; // if not null, term i lies order[i] strides on
 } panel;
+
+INLINE const char *term_in(const panel *p, int operand, size_t i) {
+  return p->first[operand] + (ptrdiff_t)(p->order ? p->order[i] : i) * p->stride[operand];
+}
 
 // How a panel is read and added. These are constants wherever speed matters.
 typedef struct {
@@ -48,7 +53,7 @@ INLINE enclosed_totals enclose_lanes(lane_state s, size_t steps, recipe how) {
 
 // Term i of each result.
 INLINE real load_across(const panel *p, int operand, size_t i, bool together, ulpsum_type t) {
-  const char *x = p->first[operand] + (ptrdiff_t)i * p->stride[operand];
+  const char *x = term_in(p, operand, i);
   return together ? load(x, 0, t) : load_strided(x, p->apart[operand], p->count, t);
 }
 
@@ -58,7 +63,7 @@ INLINE real load_any(const panel *p, int operand, size_t i, ulpsum_type type) {
 }
 
 INLINE truth is_masked(const panel *p, size_t i) {
-  const char *mask = p->first[THE_MASK] + (ptrdiff_t)i * p->stride[THE_MASK];
+  const char *mask = term_in(p, THE_MASK, i);
   VECTOR_OF(int8_t, WIDTH) bytes = {0};
   if (p->count >= WIDTH && p->apart[THE_MASK] == 1)
     memcpy(&bytes, mask, sizeof bytes);
@@ -79,21 +84,35 @@ INLINE enclosed_totals plain_across(const panel *p, bool together, ulpsum_type t
   return enclose_lanes(s, p->n, plain_recipe(t));
 }
 
-// The same for any reduction.
+// A term of any reduction in each lane.
+typedef struct {
+  real x, weight;
+  truth is_out;
+} lane_terms;
+
+INLINE lane_state take_any(lane_state s, lane_terms t, real shift, recipe how) {
+  if (how.skips_nan || how.has_mask) {
+    t.x = pick(t.is_out, how.kind == MOMENTS ? shift : splat(-0.0), t.x);
+    t.weight = pick(t.is_out, splat(0), t.weight);
+    s.skipped += pick(t.is_out, splat(1), splat(0));
+  }
+  s.totals = take_terms(s.totals, t.x, t.weight, shift, how.kind, how.precise);
+  s.smallest = smaller_size(t.x, has_weights(how.kind) ? smaller_size(t.weight, s.smallest) : s.smallest);
+  return s;
+}
+
+// Lanes run across the results of any reduction.
 INLINE enclosed_totals any_across(const panel *p, real shift, recipe how) {
   lane_state s = start_lanes(shift);
   for (size_t i = 0; i < p->n; i++) {
-    real x = load_any(p, THE_VALUES, i, how.type);
-    real weight = has_weights(how.kind) ? load_any(p, THE_WEIGHTS, i, how.weight_type) : splat(0);
-    if (how.skips_nan || how.has_mask) {
-      const truth is_out =
-          (how.skips_nan ? is_nan(x) : (truth){0}) | (how.has_mask ? is_masked(p, i) : (truth){0});
-      x = pick(is_out, how.kind == MOMENTS ? shift : splat(-0.0), x);
-      weight = pick(is_out, splat(0), weight);
-      s.skipped += pick(is_out, splat(1), splat(0));
-    }
-    s.totals = take_terms(s.totals, x, weight, shift, how.kind, how.precise);
-    s.smallest = smaller_size(x, has_weights(how.kind) ? smaller_size(weight, s.smallest) : s.smallest);
+    lane_terms t = {load_any(p, THE_VALUES, i, how.type), splat(0), {0}};
+    if (has_weights(how.kind))
+      t.weight = load_any(p, THE_WEIGHTS, i, how.weight_type);
+    if (how.skips_nan)
+      t.is_out = is_nan(t.x);
+    if (how.has_mask)
+      t.is_out |= is_masked(p, i);
+    s = take_any(s, t, shift, how);
   }
   return enclose_lanes(s, p->n, how);
 }

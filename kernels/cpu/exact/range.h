@@ -3,7 +3,7 @@
 
 #include "kernels/cpu/simd/vectors.h"
 
-enum { BLOCK_LOG2 = 11, BLOCK = 1 << BLOCK_LOG2, GROUP = 8 * WIDTH };
+enum { BLOCK_LOG2 = 11, BLOCK = 1 << BLOCK_LOG2, BUNDLE = 8 * WIDTH };
 
 // Every value is below 2^top in size and is a multiple of 2^low.
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
   words64 high, low;
 } extremes;
 
-// A block is whole groups, then its last values padded to one more group if there are any.
+// A block is whole bundles, then its last values padded to one more bundle if there are any.
 typedef struct {
   const void *x, *tail;
   size_t whole, n;
@@ -26,7 +26,7 @@ typedef struct {
   extremes *next;
 } block;
 
-INLINE const void *group_at(block b, size_t i, ulpsum_type t) {
+INLINE const void *values_at(block b, size_t i, ulpsum_type t) {
   return i < b.whole ? offset_by(b.x, i, t) : b.tail;
 }
 
@@ -39,9 +39,9 @@ INLINE extremes extend(extremes e, words64 high, words64 low, ulpsum_type t) {
 
 // Compares magnitudes as integers, by their leading 32 bits at most. Doubling drops the sign, and
 // subtracting 1 sends zero to the top, where the minimum ignores it.
-INLINE extremes measure_group(extremes e, const void *x, ulpsum_type t) {
+INLINE extremes measure_bundle(extremes e, const void *x, ulpsum_type t) {
   UNROLL
-  for (size_t k = 0; k < GROUP * type_bytes(t); k += VECTOR_BYTES) {
+  for (size_t k = 0; k < BUNDLE * type_bytes(t); k += VECTOR_BYTES) {
     words64 v;
     memcpy(&v, (const char *)x + k, sizeof v);
     if (t == ULPSUM_F64)
@@ -56,8 +56,8 @@ INLINE extremes measure_group(extremes e, const void *x, ulpsum_type t) {
 
 INLINE extremes measure(block b, ulpsum_type t) {
   extremes e = no_extremes();
-  for (size_t i = 0; i < b.n; i += GROUP)
-    e = measure_group(e, group_at(b, i, t), t);
+  for (size_t i = 0; i < b.n; i += BUNDLE)
+    e = measure_bundle(e, values_at(b, i, t), t);
   return e;
 }
 
@@ -76,8 +76,8 @@ INLINE range range_of(extremes e, ulpsum_type t) {
                  e.high[0] >> (64 - type_bits(t)) == 0, top == 2 * type_bias(t) + 1};
 }
 
-// What every walk through a block does for the blocks after it, at the group x.
+// What every walk through a block does for the blocks after it, at the bundle x.
 INLINE extremes look_ahead(block b, extremes next, const void *x, ulpsum_type t) {
-  prefetch_blocks(offset_by(x, BLOCK, t), GROUP * type_bytes(t), b.way);
-  return b.next ? measure_group(next, offset_by(x, BLOCK, t), t) : next;
+  prefetch_blocks(offset_by(x, BLOCK, t), BUNDLE * type_bytes(t), b.way);
+  return b.next ? measure_bundle(next, offset_by(x, BLOCK, t), t) : next;
 }

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   position at;
   size_t count;
+  size_t begin, end; // the terms of each result
 } strip;
 
 // Apart, so that a plain sum touches only the first.
@@ -81,8 +82,9 @@ INLINE void note_totals(const pass *w, size_t i, enclosed_totals t, terms kind, 
 // A panel with no gaps is a walk up the array. In any other, the rows are streams enough.
 INLINE bool is_flat(const pass *w, size_t bytes) {
   const ptrdiff_t apart = w->p.apart[THE_VALUES], stride = w->p.stride[THE_VALUES];
-  return w->job->way != NEAR && (apart == (ptrdiff_t)bytes ? stride == apart * (ptrdiff_t)w->p.count
-                                                           : apart == stride * (ptrdiff_t)w->p.n);
+  return w->job->way != NEAR && !w->p.order &&
+         (apart == (ptrdiff_t)bytes ? stride == apart * (ptrdiff_t)w->p.count
+                                    : apart == stride * (ptrdiff_t)w->p.n);
 }
 
 INLINE const char *prefetch_up_to(const char *fetched, const char *end) {
@@ -114,13 +116,14 @@ INLINE void pass_plainly(const pass *w, ulpsum_type t) {
 // Whether the panel has all the terms of plain sums, which fill whole vectors of neighbouring results.
 INLINE bool is_all(const pass *w, ulpsum_type t) {
   const reduction *r = w->job->r;
-  return w->p.n == r->summed.count && w->p.count % WIDTH == 0 && r->kept.loop[0].step == 1 &&
-         r->finish.below == JUST_ONE && r->finish.result == default_accumulator(t);
+  return !r->grouping.kind && w->p.n == r->summed.count && w->p.count % WIDTH == 0 &&
+         r->kept.loop[0].step == 1 && r->finish.below == JUST_ONE &&
+         r->finish.result == default_accumulator(t);
 }
 
 INLINE bool pass_unflagged(const pass *w, ulpsum_type t) {
   partial sums[STRIP_VECTORS + 1];
-  if (!looks_compact(w->p.first[THE_VALUES], t) || !sum_columns_if_unflagged(sums, &w->p, t))
+  if (!looks_compact(term_in(&w->p, THE_VALUES, 0), t) || !sum_columns_if_unflagged(sums, &w->p, t))
     return false;
   note_path(PATH_UNFLAGGED);
   if (is_all(w, t)) { // an exact pair is rounded by one subtraction, and an exact double by one conversion
@@ -144,7 +147,7 @@ INLINE bool pass_unflagged(const pass *w, ulpsum_type t) {
 // For results i to i + WIDTH - 1 of the strip: the first value, if that counts and is finite.
 INLINE real first_values(const pass *w, size_t i) {
   const reduction *r = w->job->r;
-  const position at = advance(w->s.at, &r->kept.loop[0], i);
+  const position at = advance(member_at(r, w->s.at, w->s.begin), &r->kept.loop[0], i);
   panel p = {.apart = r->kept.loop[0].stride, .count = w->s.count - i};
   for (int k = 0; k < OPERAND_COUNT; k++)
     p.first[k] = r->first[k] ? r->first[k] + at.bytes[k] : NULL;
@@ -222,7 +225,8 @@ static void enclose_strip(const axes_job *job, strip s, size_t begin, size_t end
   for (size_t pause = 0; begin < end; w.is_first = false) {
     const size_t left = MIN(end - begin, inner->length - begin % inner->length),
                  stacked = MIN(job->stacked, left);
-    const position at = locate(s.at, &r->summed, begin, 0);
+    const position at = r->order ? s.at : locate(s.at, &r->summed, begin, 0);
+    w.p.order = r->order ? r->order + begin : NULL;
     for (int k = 0; k < OPERAND_COUNT; k++) {
       w.p.first[k] = r->first[k] ? r->first[k] + at.bytes[k] : NULL;
       w.p.stride[k] = inner->stride[k] * (ptrdiff_t)stacked;

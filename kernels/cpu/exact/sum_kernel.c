@@ -3,7 +3,7 @@
 #include "kernels/cpu/exact/blocks.h"
 #include "kernels/cpu/exact/plain.h"
 
-// After each failure in a row, plain additions wait four times as long, up to this many windows.
+// After each failure in a row, plain additions wait four times as long, up to this many laps.
 enum { MAX_PAUSE = 1024 };
 
 INLINE void deposit_partial(tally *total, partial p) {
@@ -14,13 +14,13 @@ INLINE void deposit_partial(tally *total, partial p) {
   total->seen |= sum == sign_bit(ULPSUM_F64) ? 0 : SEEN_PLUS;
 }
 
-// Adds windows until one rounds, and returns how many values they held.
+// Adds laps until one rounds, and returns how many values they held.
 INLINE size_t add_unrounded(tally *total, const char *x, size_t n, route way, ulpsum_type t) {
-  const size_t window = WINDOW / type_bytes(t);
+  const size_t lap = LAP / type_bytes(t);
   size_t done = 0;
   clear_inexact();
   do {
-    const size_t count = n - done < window + window / 4 ? n - done : window;
+    const size_t count = n - done < lap + lap / 4 ? n - done : lap;
     partial p;
     if (!sum_if_unflagged(offset_by(x, done, t), count, way, t, &p))
       break;
@@ -43,7 +43,7 @@ INLINE void add_values(tally *total, bins *table, const char *x, size_t n, ulpsu
   for (size_t pause = 1; n;) {
     const size_t done = suits_flag(x, n, t) ? add_unrounded(total, x, n, way, t) : 0;
     pause = done ? 1 : MIN(4 * pause, MAX_PAUSE);
-    const size_t count = MIN(n - done, pause * WINDOW / type_bytes(t));
+    const size_t count = MIN(n - done, pause * LAP / type_bytes(t));
     if (count)
       add_blocks(total, table, offset_by(x, done, t), count, way, t);
     x = offset_by(x, done + count, t);

@@ -28,7 +28,7 @@ static enclosed_totals sweep_range(const sweep_job *job, size_t begin, size_t en
   const bool sweep_skips = r->skips_nan && kind == VALUES; // which spares the feed a copy
   f.skips_nan &= !sweep_skips;
   // What is prefetched while one buffer is swept must cover the next.
-  const size_t most = feed_leaves_some_out(&f) ? WINDOW / 2 / type_bytes(type) : MAX_STRETCH;
+  const size_t most = feed_leaves_some_out(&f) ? LAP / 2 / type_bytes(type) : MAX_STRETCH;
   if (kind == MOMENTS)
     f.padding = convert_bits(double_bits(job->shift), ULPSUM_F64, type);
   enclosed_totals all = no_totals();

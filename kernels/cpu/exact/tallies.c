@@ -90,13 +90,6 @@ void ulps_add_exactly(tallies *totals, const reduction *r, position origin) {
   free(job.shares);
 }
 
-// Takes the nearest double out of the digits.
-static double take_double(digits d) {
-  const uint64_t bits = round_total(d, find_extent(d), SEEN_PLUS, 1, 1, ULPSUM_F64);
-  deposit_value(d, bits ^ sign_bit(ULPSUM_F64), ULPSUM_F64);
-  return bits_double(bits);
-}
-
 static enclosure enclose_tally(const tally *total) {
   const double head = take_double(total->sum), tail = take_double(total->sum);
   return make_enclosure(head, tail, total->error + UNIT_ROUNDOFF * fabs(tail));
@@ -138,4 +131,26 @@ void ulps_reduce_one(const reduction *r, position origin, void *result) {
     note_path(PATH_FULL_PASS);
   }
   reduce_in_digits(r, origin, result);
+}
+
+// Its buffers must be off the stack when the next function runs.
+static __attribute__((noinline)) bool reduce_if_short(const reduction *r, position origin, void *result) {
+  const axis *only = &r->summed.loop[0];
+  const size_t n = only->length;
+  const bool is_dot = r->finish.needs == PRODUCTS && !leaves_some_out(r) && r->type == r->weight_type;
+  if (r->summed.dims > 1 || !is_short(n) || !(is_dot || is_plain(r)) || r->finish.is_root)
+    return false;
+  uint64_t buffers[2][MAX_SHORT_VALUES];
+  const void *x = together(buffers[0], r->first[THE_VALUES] + origin.bytes[THE_VALUES],
+                           only->stride[THE_VALUES], n, r->type);
+  if (!is_dot)
+    return ulps_kernels()->short_sum(x, n, r->type, r->finish.below, r->finish.result, result);
+  const void *y = together(buffers[1], r->first[THE_WEIGHTS] + origin.bytes[THE_WEIGHTS],
+                           only->stride[THE_WEIGHTS], n, r->type);
+  return ulps_kernels()->short_dot(x, y, n, r->type, r->finish.result, result);
+}
+
+void ulps_reduce_alone(const reduction *r, position origin, void *result) {
+  if (!reduce_if_short(r, origin, result))
+    ulps_reduce_one(r, origin, result);
 }

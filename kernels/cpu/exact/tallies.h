@@ -15,3 +15,6 @@ void ulps_add_exactly(tallies *totals, const reduction *r, position origin);
 
 // Writes the result whose values start at `origin`, correctly rounded.
 void ulps_reduce_one(const reduction *r, position origin, void *result);
+
+// The same, but it first tries the kernels for few values.
+void ulps_reduce_alone(const reduction *r, position origin, void *result);

@@ -61,6 +61,8 @@ INLINE bool all_of(truth t) {
 #endif
 }
 
+INLINE bool any_of(truth t) { return !all_of(~t); }
+
 INLINE real rounded_to(real v, ulpsum_type t) {
   if (t >= ULPSUM_F32)
     return t == ULPSUM_F64 ? v : widen_floats(__builtin_convertvector(v, floats));
@@ -115,6 +117,17 @@ INLINE void store_one(void *x, size_t i, ulpsum_type t, double v) {
     memcpy((char *)x + i * sizeof(float), &(float){(float)v}, sizeof(float));
   else
     store_value(x, i, t, v);
+}
+
+// Writes a rounded result, or a NaN with a minus sign as the mark of an unsure one.
+INLINE void store_marked(void *results, size_t i, ulpsum_type t, double v) {
+  const float single = (float)v;
+  if (t == ULPSUM_F32)
+    memcpy((char *)results + i * sizeof single, &single, sizeof single);
+  else if (t == ULPSUM_F64)
+    store_bits(results, i, t, double_bits(v));
+  else
+    store_bits(results, i, t, convert_bits(double_bits(v), ULPSUM_F64, t) | (signbit(v) ? sign_bit(t) : 0));
 }
 
 INLINE truth widen_bytes(VECTOR_OF(int8_t, WIDTH) bytes) {

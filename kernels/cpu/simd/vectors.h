@@ -10,7 +10,6 @@
 #if !defined(ISA) || !defined(ACCUMULATOR_BITS)
 #error "define ISA and ACCUMULATOR_BITS"
 #endif
-#define FOR_ISA(name) PASTE(name##_, ISA)
 
 #ifdef __x86_64__
 #include <immintrin.h>

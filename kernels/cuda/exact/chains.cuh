@@ -13,13 +13,15 @@ enum Flavour { PLAIN, STATISTICS, PAIRS, ANY };
 // One load takes a single term, several of one result, or one narrow value each of several results.
 enum Loads { SINGLE, ALONG, ACROSS };
 
-// A result's terms lie along one axis, or several; or it is the only result, and they lie side by side.
-enum Span { ONE_AXIS, NESTED_AXES, WHOLE_ARRAY };
+// A result's terms lie along one axis, or several; or it is the only result, and they lie side by side; or
+// they are the members of a group.
+enum Span { ONE_AXIS, NESTED_AXES, WHOLE_ARRAY, MEMBERS };
 
 template <Flavour F, ulpsum_type T, Loads L, Span SPAN = ONE_AXIS> struct Shape {
   static constexpr Flavour FLAVOUR = F;
   static constexpr ulpsum_type TYPE = T;
   static constexpr Loads LOADS = L;
+  static constexpr bool LISTED = SPAN == MEMBERS;
   static constexpr bool NESTED = SPAN == NESTED_AXES, PRECISE = T == ULPSUM_F64;
   // Long narrow arrays seldom tie, and can spare no time to look for their smallest value.
   static constexpr bool NOTES_SIZES = SPAN != WHOLE_ARRAY || PRECISE;
@@ -32,7 +34,7 @@ template <Flavour F, ulpsum_type T, Loads L, Span SPAN = ONE_AXIS> struct Shape 
   static constexpr int IN_FLIGHT = DEPTH * AXES_LOADS / (F == PAIRS || F == ANY ? 2 : 1);
   // A thread's enclosures: a sum for each result, or else the sum, the products and the count of those
   // skipped.
-  static constexpr int CELLS = F == PLAIN ? RESULTS : 3;
+  static constexpr int PARTS = F == PLAIN ? RESULTS : 3;
 };
 
 // The way that terms are taken. Each has its own copy of the loop.
@@ -116,27 +118,28 @@ struct Cursor {
 // What one load brings in.
 template <class S, Loads L = S::LOADS> struct Loaded {
   static constexpr int COUNT = L == SINGLE ? 1 : S::PACKED;
-  using Part = std::conditional_t<L == SINGLE, Bits<S::TYPE>, Pack<S::TYPE, MAX(S::PACKED, 2)>>;
-  Part parts[S::FLAVOUR == PAIRS ? 2 : 1];
+  using Operand = std::conditional_t<L == SINGLE, Bits<S::TYPE>, Pack<S::TYPE, MAX(S::PACKED, 2)>>;
+  Operand operands[S::FLAVOUR == PAIRS ? 2 : 1];
 
   // From term i on, which is at `here` if the terms lie along one axis.
   __device__ void load(const reduction &r, position origin, size_t i, const Cursor &here) {
 #pragma unroll
-    for (int k = 0; k < (int)LENGTH(parts); k++) {
-      const char *at =
-          S::NESTED ? r.first[k] + origin.bytes[k] + position_in(r.summed, i).bytes[k] : here.at[k];
+    for (int k = 0; k < (int)LENGTH(operands); k++) {
+      const char *at = S::LISTED   ? r.first[k] + member_at(&r, origin, i).bytes[k]
+                       : S::NESTED ? r.first[k] + origin.bytes[k] + position_in(r.summed, i).bytes[k]
+                                   : here.at[k];
       if constexpr (L == SINGLE)
-        parts[k] = *(const Bits<S::TYPE> *)at;
+        operands[k] = *(const Bits<S::TYPE> *)at;
       else
-        parts[k] = Part::load((const Bits<S::TYPE> *)at);
+        operands[k] = Operand::load((const Bits<S::TYPE> *)at);
     }
   }
 
-  __device__ Value<S::TYPE> value(int part, int v) const {
+  __device__ Value<S::TYPE> value(int operand, int v) const {
     if constexpr (L == SINGLE)
-      return value_of<S::TYPE>(parts[part]);
+      return value_of<S::TYPE>(operands[operand]);
     else
-      return parts[part][v];
+      return operands[operand][v];
   }
 
   template <class M> __device__ void give(Chain<S> (&chains)[S::RESULTS], const reduction &r) const {
@@ -144,28 +147,31 @@ template <class S, Loads L = S::LOADS> struct Loaded {
     for (int v = 0; v < COUNT; v++) {
       const Value<S::TYPE> x = value(0, v);
       const bool is_out = !M::IS_LEAN && r.skips_nan && isnan(x);
-      chains[v % S::RESULTS].template take<M>(x, value(LENGTH(parts) - 1, v), is_out);
+      chains[v % S::RESULTS].template take<M>(x, value(LENGTH(operands) - 1, v), is_out);
     }
   }
 };
 
-using AnyShape = Shape<ANY, ULPSUM_F64, SINGLE, NESTED_AXES>;
+template <Span SPAN> using AnyShape = Shape<ANY, ULPSUM_F64, SINGLE, SPAN>;
 
-template <> struct Loaded<AnyShape, SINGLE> {
-  RawTerm term;
+template <Span SPAN> struct Loaded<AnyShape<SPAN>, SINGLE> {
+  raw_term term;
 
   __device__ void load(const reduction &r, position origin, size_t i, const Cursor &) {
-    term = RawTerm::load(r, origin, i);
+    term = load_term(&r, SPAN == MEMBERS ? member_at(&r, origin, i) : term_at(r, origin, i));
   }
 
-  template <class M> __device__ void give(Chain<AnyShape> (&chains)[1], const reduction &r) const {
+  template <class M> __device__ void give(Chain<AnyShape<SPAN>> (&chains)[1], const reduction &r) const {
     const double weight = has_weights(M::KIND) ? value_of_any(term.weight, r.weight_type) : 0;
-    chains[0].template take<M>(value_of_any(term.x, r.type), weight, !term.counts(r));
+    chains[0].template take<M>(value_of_any(term.x, r.type), weight, !term_counts(&r, term));
   }
 };
 
 // Loads first, first + step, ... below end.
-template <class Index> struct Turns { Index first, step, end; };
+template <class Index> struct Turns {
+  Index first, step, end;
+  Index first_member; // of the whole group, if there is one
+};
 
 template <class S, class M, class Index>
 __device__ void take_loads(Chain<S> (&chains)[S::RESULTS], const reduction &r, position origin,
@@ -231,9 +237,15 @@ static __device__ __noinline__ double probe_for_shift(const reduction &r, positi
 
 // Less its first value, a row cancels by a factor of its length at most, which a short one can bear. A
 // precise chain has bits enough without a shift, unless the values are close.
-template <class S, class Index> __device__ double choose_shift(const reduction &r, position origin) {
+template <class S, class Index>
+__device__ double choose_shift(const reduction &r, position origin, Index first_member) {
   constexpr size_t SHORT_ROW = 4096;
   constexpr double CLOSENESS = S::PRECISE ? 0x1p-8 : 0x1p-3;
+  if constexpr (S::LISTED) {
+    const raw_term term = load_term(&r, member_at(&r, origin, first_member));
+    const double first = value_of_any(term.x, r.type);
+    return term_counts(&r, term) && isfinite(first) ? first : 0;
+  }
   if (S::FLAVOUR == ANY || (std::is_same_v<Index, size_t> && r.summed.count > SHORT_ROW))
     return probe_for_shift(r, origin, CLOSENESS);
   const auto value = [&](size_t i) {
@@ -248,7 +260,7 @@ template <class S, class Index>
 __device__ void take_moments(Chain<S> (&chains)[1], const reduction &r, position origin, Turns<Index> mine,
                              size_t most) {
   Chain<S> &chain = chains[0];
-  chain.shift = choose_shift<S, Index>(r, origin);
+  chain.shift = choose_shift<S, Index>(r, origin, mine.first_member);
   chain.padding = (Value<S::TYPE>)chain.shift;
   chain.note_size(chain.padding);
   const bool is_lean = S::FLAVOUR != ANY && !r.skips_nan;
@@ -285,27 +297,5 @@ __device__ void take_in_mode(Chain<S> (&chains)[S::RESULTS], const reduction &r,
       take_share<S, Mode<SQUARES, CAREFUL>>(chains, r, origin, mine);
     else if (kind == MOMENTS)
       take_moments<S>(chains, r, origin, mine, most);
-  }
-}
-
-// `most` bounds the terms in this thread's chain.
-template <class S, class Index>
-__device__ void enclose_share(enclosure (&cells)[S::CELLS], const reduction &r, position origin,
-                              Turns<Index> mine, size_t most) {
-  Chain<S> chains[S::RESULTS];
-  take_in_mode<S>(chains, r, origin, mine, most);
-  const double growth =
-      growth_after(S::PRECISE ? most : MIN(most, (size_t)S::IN_FLIGHT * S::TERMS), S::PRECISE);
-  const ulpsum_type type = S::FLAVOUR == ANY ? term_type(&r) : S::TYPE;
-#pragma unroll
-  for (int v = 0; v < S::RESULTS; v++) {
-    const enclosed_totals t =
-        enclose_running(chains[v].totals, S::FLAVOUR == PLAIN ? VALUES : r.finish.needs, growth,
-                        chains[v].smallest(), type_precision(type), type == ULPSUM_F64);
-    cells[v] = t.sum;
-    if constexpr (S::FLAVOUR != PLAIN) {
-      cells[1] = t.products;
-      cells[2] = exactly(chains[v].skipped);
-    }
   }
 }

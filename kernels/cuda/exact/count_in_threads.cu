@@ -1,42 +1,17 @@
 // The second pass for short results: one thread adds up each unsure one in digits of its own.
-#include "algorithms/exact/from_digits.h"
-#include "algorithms/exact/products.h"
+#include "kernels/api/recount.h"
 #include "kernels/cuda/exact/passes.cuh"
 
 namespace {
 
 constexpr int THREADS = 256, BLOCKS_PER_SM = 4, SCANNED = 16 * THREADS;
 
-// Every narrow type's values are multiples of f32's least, below 2^128. A thread's stack has room for all the
-// digits of those, or for a sum of doubles alone.
-constexpr int NARROW_LEAST = -149, NARROW_DIGITS = 12;
-static_assert(NARROW_DIGITS * DIGIT_BITS >= 128 - NARROW_LEAST + COUNT_BITS);
-static_assert(4 * NARROW_DIGITS + QUOTIENT_DIGITS <= ULPSUM_DIGITS);
-
 __device__ uint64_t count_alone(const reduction &r, position origin) {
-  const ulpsum_type type = term_type(&r);
-  const terms kind = r.finish.needs;
   int64_t digit[ULPSUM_DIGITS];
-  exact_totals t = {sum_digits(digit), {}, 0, 0, 0};
-  if (type != ULPSUM_F64) {
-    t.sum = {digit, NARROW_DIGITS, NARROW_LEAST};
-    t.products = {digit + NARROW_DIGITS, 2 * NARROW_DIGITS, 2 * NARROW_LEAST};
-  }
-  for (int i = 0; i < t.sum.length + (has_products(kind) ? t.products.length : 0); i++)
-    digit[i] = 0;
-  for (size_t i = 0; i < r.summed.count; i++) {
-    const RawTerm term = RawTerm::load(r, origin, i);
-    if (!term.counts(r))
-      continue;
-    const uint64_t x = convert_bits(term.x, r.type, type);
-    const uint64_t factor = has_weights(kind) ? convert_bits(term.weight, r.weight_type, type) : x;
-    if (has_sum(kind))
-      t.sum_seen |= deposit_value(t.sum, factor, type);
-    if (has_products(kind))
-      t.products_seen |= deposit_product(t.products, x, factor, type);
-    t.count++;
-  }
-  return round_statistic(t, r.finish, digit + 3 * NARROW_DIGITS);
+  recount c = start_recount(&r, digit);
+  for (size_t i = 0; i < r.summed.count; i++)
+    recount_term(&c, &r, load_term(&r, term_at(r, origin, i)));
+  return round_statistic(c.totals, r.finish, c.spare);
 }
 
 __device__ position position_of_result(const walk &kept, size_t result) {
@@ -91,8 +66,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 } // namespace
 
 bool ulps_cuda_fits_a_thread(const reduction &r) {
-  return r.summed.count <= THREAD_RECOUNT_TERMS &&
-         (term_type(&r) != ULPSUM_F64 || !has_products(r.finish.needs));
+  return r.summed.count <= THREAD_RECOUNT_TERMS && recounts_in_few_digits(&r);
 }
 
 ulpsum_status ulps_cuda_count_in_threads(const Call &call, const reduction &r) {

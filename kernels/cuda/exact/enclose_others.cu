@@ -8,5 +8,5 @@ ulpsum_status ulps_cuda_enclose_pairs(const Call &call, const reduction &r) {
 }
 
 ulpsum_status ulps_cuda_enclose_any(const Call &call, const reduction &r) {
-  return launch_enclosing<AnyShape>(call, r);
+  return launch_enclosing<AnyShape<NESTED_AXES>>(call, r);
 }

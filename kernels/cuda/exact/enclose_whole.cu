@@ -10,15 +10,15 @@ __global__ void __launch_bounds__(AXES_THREADS, AXES_BLOCKS_PER_SM)
     whole_kernel(const __grid_constant__ reduction r, size_t most, Scratch *scratch) {
   const Turns<size_t> mine = {blockIdx.x * AXES_THREADS + threadIdx.x, gridDim.x * AXES_THREADS, SIZE_MAX};
   await_earlier_work();
-  enclosure cells[S::CELLS];
-  enclose_share<S>(cells, r, the_origin(), mine, most);
+  enclosure parts[S::PARTS];
+  enclose_share<S>(parts, r, the_origin(), mine, most);
 #pragma unroll
-  for (int c = 0; c < S::CELLS; c++) {
+  for (int c = 0; c < S::PARTS; c++) {
     if (!is_needed<S>(r, c))
       continue;
     const enclosure all =
-        c == SKIPPED_CELL ? merge_block<false, AXES_THREADS>(cells[c], c)
-                          : merge_block<S::PRECISE, AXES_THREADS>(allow_for_merges<S::PRECISE>(cells[c]), c);
+        c == SKIPPED_PART ? merge_block<false, AXES_THREADS>(parts[c], c)
+                          : merge_block<S::PRECISE, AXES_THREADS>(allow_for_merges<S::PRECISE>(parts[c]), c);
     if (threadIdx.x == 0)
       shares_of(scratch, c)[blockIdx.x] = all;
   }

@@ -4,20 +4,13 @@
 // thread's number, so loads coalesce. Where results are few, several blocks share each tile of them.
 #pragma once
 
-#include "kernels/cuda/exact/chains.cuh"
+#include "kernels/cuda/exact/parts.cuh"
 
 struct Tiling {
   int worker_bits;     // a result has 2^worker_bits workers in a block
   bool workers_inside; // whether they are neighbouring threads
   size_t share;        // loads of one result that each of gridDim.y blocks takes
 };
-
-template <class S> __device__ bool is_needed(const reduction &r, int cell) {
-  const terms kind = r.finish.needs;
-  return S::FLAVOUR == PLAIN || (cell == 0   ? has_sum(kind)
-                                 : cell == 1 ? has_products(kind)
-                                             : leaves_some_out(&r));
-}
 
 // Every worker of a result ends with the sum of all their enclosures.
 __device__ inline enclosure merge_workers(enclosure e, Tiling tiling) {
@@ -41,29 +34,21 @@ __device__ inline enclosure merge_workers(enclosure e, Tiling tiling) {
 }
 
 template <class S>
-__device__ void merge_cells(enclosure (&cells)[S::CELLS], const reduction &r, Tiling tiling) {
+__device__ void merge_parts(enclosure (&parts)[S::PARTS], const reduction &r, Tiling tiling) {
 #pragma unroll
-  for (int c = 0; c < S::CELLS; c++)
+  for (int c = 0; c < S::PARTS; c++)
     if (is_needed<S>(r, c))
-      cells[c] = merge_workers(cells[c], tiling);
+      parts[c] = merge_workers(parts[c], tiling);
 }
 
 template <class S>
-__device__ void write_results(const enclosure (&cells)[S::CELLS], const reduction &r, void *results,
+__device__ void write_results(const enclosure (&parts)[S::PARTS], const reduction &r, void *results,
                               size_t first, Scratch *scratch) {
-  const formula f = S::FLAVOUR == PLAIN
-                        ? sum_formula(r.finish.below == THE_COUNT ? THE_COUNT : JUST_ONE, r.finish.result)
-                        : r.finish;
+  const formula f = known_formula<S>(r);
 #pragma unroll
   for (int v = 0; v < S::RESULTS; v++) {
-    enclosed_totals t = no_totals();
-    t.sum = cells[v];
-    if constexpr (S::FLAVOUR != PLAIN) {
-      t.products = cells[1];
-      t.skipped = cells[2].head;
-    }
     truth sure;
-    const double value = certify_statistic(t, (double)r.summed.count, f, &sure);
+    const double value = certify_statistic(totals_in<S>(parts, v), (double)r.summed.count, f, &sure);
     const size_t index = first + v * r.kept.loop[0].step;
     if (sure) {
       store_result(results, index, f.result, value);
@@ -87,33 +72,33 @@ __global__ void __launch_bounds__(AXES_THREADS, S::NESTED ? 2 : AXES_BLOCKS_PER_
   const position at = locate(the_origin(), &r.kept, exists ? first_result : 0, 0);
   await_earlier_work();
 
-  enclosure cells[S::CELLS];
+  enclosure parts[S::PARTS];
   const size_t begin = blockIdx.y * tiling.share, end = MIN(begin + tiling.share, r.summed.count / S::TERMS);
   const size_t most = ((tiling.share >> tiling.worker_bits) + 2) * S::TERMS; // with a row's ragged edges
-  enclose_share<S, size_t>(cells, r, at, {begin + worker, workers, exists ? end : 0}, most);
+  enclose_share<S, size_t>(parts, r, at, {begin + worker, workers, exists ? end : 0}, most);
   for (bool is_gathered = gridDim.y == 1;; is_gathered = true) {
-    merge_cells<S>(cells, r, tiling);
+    merge_parts<S>(parts, r, tiling);
     if (is_gathered)
       break;
-    const unsigned tile = slots * S::CELLS;
+    const unsigned tile = slots * S::PARTS;
     enclosure *shares =
-        (enclosure *)scratch->partials + (size_t)blockIdx.x * gridDim.y * tile + slot * S::CELLS;
+        (enclosure *)scratch->partials + (size_t)blockIdx.x * gridDim.y * tile + slot * S::PARTS;
 #pragma unroll
-    for (int c = 0; c < S::CELLS; c++) {
+    for (int c = 0; c < S::PARTS; c++) {
       if (worker == 0)
-        shares[blockIdx.y * tile + c] = cells[c];
-      cells[c] = exactly(-0.0);
+        shares[blockIdx.y * tile + c] = parts[c];
+      parts[c] = exactly(-0.0);
     }
     if (!is_last_block(&scratch->tickets[blockIdx.x], gridDim.y))
       return;
     for (unsigned y = worker; y < gridDim.y; y += workers) {
 #pragma unroll
-      for (int c = 0; c < S::CELLS; c++)
-        cells[c] = enclose_sum(cells[c], shares[y * tile + c]);
+      for (int c = 0; c < S::PARTS; c++)
+        parts[c] = enclose_sum(parts[c], shares[y * tile + c]);
     }
   }
   if (exists && worker == 0)
-    write_results<S>(cells, r, results, at.result, scratch);
+    write_results<S>(parts, r, results, at.result, scratch);
 }
 
 // For results of one batch of loads, along one axis, where the set-up above would cost more than the sums.
@@ -126,8 +111,8 @@ __global__ void __launch_bounds__(AXES_THREADS, AXES_BLOCKS_PER_SM)
   await_earlier_work();
   if (i >= r.kept.count)
     return;
-  enclosure cells[S::CELLS];
-  enclose_share<S, unsigned>(cells, r, advance(the_origin(), &r.kept.loop[0], i), {0, 1, loads},
+  enclosure parts[S::PARTS];
+  enclose_share<S, unsigned>(parts, r, advance(the_origin(), &r.kept.loop[0], i), {0, 1, loads},
                              loads * S::TERMS);
-  write_results<S>(cells, r, results, i, scratch);
+  write_results<S>(parts, r, results, i, scratch);
 }

@@ -2,17 +2,20 @@
 // what it can. The second counts every bit, either of the results that the first left unsure or of all.
 #pragma once
 
-#include "kernels/api/reduction.h"
+#include "algorithms/exact/enclosure.h"
+#include "kernels/api/scratch.h"
+#include "kernels/api/terms.h"
 #include "kernels/cuda/workspace.cuh"
 
-// The first pass writes this where it is not sure. No result is ever a NaN with a minus sign.
-__device__ inline uint64_t unsure_mark(ulpsum_type t) { return sign_bit(t) | nan_bits(t); }
-
 __device__ inline void store_result(void *results, size_t index, ulpsum_type t, double rounded) {
-  if (t == ULPSUM_F32 && !isnan(rounded))
-    ((float *)results)[index] = (float)rounded;
-  else
+  if (t == ULPSUM_F64 || isnan(rounded))
     store_value(results, index, t, rounded);
+  else if (t == ULPSUM_F32)
+    ((float *)results)[index] = (float)rounded;
+  else if (t == ULPSUM_F16)
+    ((__half *)results)[index] = __float2half((float)rounded);
+  else
+    ((__nv_bfloat16 *)results)[index] = __float2bfloat16((float)rounded);
 }
 
 // Call it in one thread, once no block of the second pass will look at the flag again.
@@ -34,23 +37,14 @@ __device__ inline position position_in(const walk &w, size_t i) {
   return advance(advance(the_origin(), &w.loop[0], (unsigned)i - outer * length), &w.loop[1], outer);
 }
 
-// One term of any reduction, as it was loaded.
-struct RawTerm {
-  uint64_t x, weight;
-  char mask;
-
-  __device__ static RawTerm load(const reduction &r, position origin, size_t i) {
-    const position p = position_in(r.summed, i);
-    const auto at = [&](int k) { return r.first[k] + origin.bytes[k] + p.bytes[k]; };
-    return {load_bits(at(THE_VALUES), 0, r.type),
-            r.first[THE_WEIGHTS] ? load_bits(at(THE_WEIGHTS), 0, r.weight_type) : 0,
-            r.first[THE_MASK] ? *at(THE_MASK) : (char)1};
-  }
-
-  __device__ bool counts(const reduction &r) const {
-    return mask && !(r.skips_nan && bits_are_nan(x, r.type));
-  }
-};
+// Where term i of a result lies, or member i of its group.
+__device__ inline position term_at(const reduction &r, position origin, size_t i) {
+  const position p = position_in(r.summed, r.order ? r.order[i] : i);
+#pragma unroll
+  for (int k = 0; k < OPERAND_COUNT; k++)
+    origin.bytes[k] += p.bytes[k];
+  return origin;
+}
 
 // First passes: for a plain sum or mean; for other terms of one array; for pairs of one type; and for
 // anything.
@@ -79,3 +73,7 @@ ulpsum_status ulps_cuda_count_products(const Call &call, const reduction &r, Des
 bool ulps_cuda_fits_a_thread(const reduction &r);
 ulpsum_status ulps_cuda_count_in_threads(const Call &call, const reduction &r);
 ulpsum_status ulps_cuda_count_results(const Call &call, const reduction &r, Destination to);
+
+// All the passes of a grouping. With no workspace in the call, these only size the arena.
+ulpsum_status ulps_cuda_reduce_groups(const Call &call, const reduction &r, arena *scratch);
+ulpsum_status ulps_cuda_sum_prefixes(const Call &call, const reduction &r, arena *scratch);

@@ -6,11 +6,11 @@
 #include "kernels/cuda/exact/passes.cuh"
 
 // A share is an enclosure for each of these, MAX_SHARES apart in the workspace.
-enum { SUM_CELL, PRODUCTS_CELL, SKIPPED_CELL, CELL_KINDS };
+enum { SUM_PART, PRODUCTS_PART, SKIPPED_PART, PART_KINDS };
 constexpr unsigned MAX_SHARES = 1024;
 
-__device__ inline enclosure *shares_of(Scratch *scratch, int cell) {
-  return (enclosure *)scratch->partials + cell * MAX_SHARES;
+__device__ inline enclosure *shares_of(Scratch *scratch, int part) {
+  return (enclosure *)scratch->partials + part * MAX_SHARES;
 }
 
 // Merges round freely, for speed. This adds to a thread's error its part of all that they can lose: its terms
@@ -38,27 +38,27 @@ template <bool PRECISE, int LANES> __device__ enclosure merge_lanes(enclosure e)
   return e;
 }
 
-// Thread 0 gets the merge of the first THREADS threads' enclosures. Each cell is merged once in a kernel.
-template <bool PRECISE, int THREADS> __device__ enclosure merge_block(enclosure e, int cell) {
+// Thread 0 gets the merge of the first THREADS threads' enclosures. Each part is merged once in a kernel.
+template <bool PRECISE, int THREADS> __device__ enclosure merge_block(enclosure e, int part) {
   constexpr int WARPS = THREADS / WARP;
-  __shared__ enclosure posted[CELL_KINDS][WARPS];
+  __shared__ enclosure posted[PART_KINDS][WARPS];
   if (threadIdx.x < THREADS) {
     e = merge_lanes<PRECISE, WARP>(e);
     if (threadIdx.x % WARP == 0)
-      posted[cell][threadIdx.x / WARP] = e;
+      posted[part][threadIdx.x / WARP] = e;
   }
   __syncthreads();
-  return threadIdx.x < WARP ? merge_lanes<PRECISE, WARPS>(posted[cell][threadIdx.x % WARPS]) : e;
+  return threadIdx.x < WARP ? merge_lanes<PRECISE, WARPS>(posted[part][threadIdx.x % WARPS]) : e;
 }
 
-template <bool PRECISE> __device__ enclosure merge_shares(Scratch *scratch, unsigned count, int cell) {
+template <bool PRECISE> __device__ enclosure merge_shares(Scratch *scratch, unsigned count, int part) {
   constexpr unsigned MERGERS = 256;
   enclosure e = exactly(-0.0);
 #pragma unroll
   for (unsigned k = 0; k < MAX_SHARES; k += MERGERS)
     if (threadIdx.x < MERGERS && k + threadIdx.x < count)
-      e = merge_freely<PRECISE>(e, shares_of(scratch, cell)[k + threadIdx.x]);
-  return merge_block<PRECISE, MERGERS>(e, cell);
+      e = merge_freely<PRECISE>(e, shares_of(scratch, part)[k + threadIdx.x]);
+  return merge_block<PRECISE, MERGERS>(e, part);
 }
 
 // Whether the first pass has left nothing to do. If it left shares, this writes the result that they certify.
@@ -69,11 +69,11 @@ __device__ bool is_settled(Destination to, formula f, size_t n, bool may_skip, S
     return to.only_unsure && !scratch->is_unsure;
   enclosed_totals t = no_totals();
   if (has_sum(f.needs))
-    t.sum = merge_shares<PRECISE>(scratch, to.shares, SUM_CELL);
+    t.sum = merge_shares<PRECISE>(scratch, to.shares, SUM_PART);
   if (has_products(f.needs))
-    t.products = merge_shares<PRECISE>(scratch, to.shares, PRODUCTS_CELL);
+    t.products = merge_shares<PRECISE>(scratch, to.shares, PRODUCTS_PART);
   if (may_skip)
-    t.skipped = merge_shares<false>(scratch, to.shares, SKIPPED_CELL).head;
+    t.skipped = merge_shares<false>(scratch, to.shares, SKIPPED_PART).head;
   truth sure = false;
   if (threadIdx.x == 0) {
     const double value = certify_statistic(t, (double)n, f, &sure);

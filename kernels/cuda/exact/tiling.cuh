@@ -48,10 +48,10 @@ template <class S> int worker_bits(size_t slots, size_t loads, bool inside, size
 }
 
 // How many blocks share each tile: one wave in all if it will be nearly full, and otherwise several.
-inline size_t tile_shares(size_t tiles, size_t cells, size_t batches, size_t resident) {
+inline size_t tile_shares(size_t tiles, size_t parts, size_t batches, size_t resident) {
   const size_t waves = tiles <= resident / AXES_MIN_SHARES ? 1 : AXES_WAVES;
   const size_t wanted = MIN(waves * resident / MAX(tiles, 1), batches / AXES_BATCHES_PER_MERGE);
-  return tiles > MAX_TICKETS ? 1 : MAX(MIN(wanted, MAX_ENCLOSURES / MAX(tiles * cells, 1)), 1);
+  return tiles > MAX_TICKETS ? 1 : MAX(MIN(wanted, MAX_ENCLOSURES / MAX(tiles * parts, 1)), 1);
 }
 
 struct Grid {
@@ -69,7 +69,7 @@ template <class S> Grid plan_grid(const reduction &r, size_t resident) {
     const int bits = worker_bits<S>(slots, loads, inside, run_bytes / bytes, resident);
     const size_t tile_slots = AXES_THREADS >> bits, tiles = ceil_div(slots, tile_slots);
     const size_t batch = (size_t)S::IN_FLIGHT << bits;
-    const size_t shares = tile_shares(tiles, tile_slots * S::CELLS, loads / batch, resident);
+    const size_t shares = tile_shares(tiles, tile_slots * S::PARTS, loads / batch, resident);
     if (shares == 1 || shares * tile_slots * S::RESULTS <= affordable || run_bytes == AXES_MIN_RUN_BYTES)
       return {{bits, inside, ceil_div(ceil_div(loads, shares), batch) * batch}, tiles, shares};
   }
