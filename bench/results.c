@@ -22,6 +22,8 @@ static const struct {
     {"choice.csv", "device,method,type,accumulator,n,worst_ulps,gb_per_s\n"},
     {"operations.csv",
      "device,method,type,accumulator,operation,n,row_length,threads,seconds,spread,gb_per_s\n"},
+    {"groupings.csv",
+     "device,method,type,accumulator,operation,n,seconds,spread,gb_per_s,worst_ulps,runs,answers\n"},
     {"machine.txt", ""},
     {"README.md", ""}};
 

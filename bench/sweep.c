@@ -1,6 +1,7 @@
 #include "bench/sweep.h"
 
 #include "algorithms/formats.h"
+#include "bench/groupings.h"
 #include "bench/operations.h"
 #include "bench/progress.h"
 #include "bench/ranking.h"
@@ -117,6 +118,9 @@ static void sweep_operations(bench *b) {
   fill(b, (dataset){UNIFORM, NAN, 1}, n);
   if (progress_step(1 + 6e-8 * (double)n, "%s, other reductions", ulpsum_type_name(b->type)))
     measure_operations(b, n);
+  if (b->type == b->accumulator &&
+      progress_step(1 + 3e-8 * (double)n, "%s, groups and running sums", ulpsum_type_name(b->type)))
+    measure_groupings(b, n);
 }
 
 void sweep(bench *b) {

@@ -8,8 +8,9 @@ OPENBLAS_LIBS = -lopenblas
 
 BENCH_PER_ISA := bench/openmp.c bench/read.c
 BENCH_OBJECTS := $(call objects,$(filter-out $(BENCH_PER_ISA),$(wildcard bench/*.c bench/mine/*.c))) \
-  $(call variants,$(BENCH_PER_ISA),$(ISAS),64) $(if $(NVCC),$(call objects,bench/peers_cuda.cu))
+  $(call variants,$(BENCH_PER_ISA),$(ISAS),64) $(if $(NVCC),$(call objects,$(wildcard bench/*.cu)))
 $(BENCH_OBJECTS): | $(call need,libmpfr-dev libopenblas-openmp-dev)
+$(call objects,bench/groupings.c): private EXTRA = $(CUDA_CFLAGS)
 $(call objects,bench/peers.c): private EXTRA = $(CUDA_CFLAGS) $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS))
 $(call objects,bench/peers_cuda.cu): private EXTRA = $(if $(CCCL),-I$(CCCL))
 $(call objects,bench/peers_cuda.cu): $(BUILD)/cccl

@@ -47,6 +47,7 @@ def test_a_run_writes_tables_and_every_kind_of_plot(tmp_path):
         "condition",
         "range",
         "operations",
+        "groupings",
         "repeats",
     ):
         assert f"({kind}-f32.svg)" in (out / "README.md").read_text()

@@ -79,6 +79,19 @@ static void every_prefix_may_fall_back(void **state) {
     assert_true(results[i] == 0x1p53 + 2 * (double)(i - 1));
 }
 
+// In each of many lines, the double nearest to the third prefix is a tie between floats.
+static void no_prefix_is_rounded_twice(void **state) {
+  enum { LINES = 16 };
+  const size_t shape[] = {LINES, LINES};
+  for (size_t i = 0; i < (size_t)LINES * LINES; i++)
+    store_value(x, i, ULPSUM_F32, i / LINES > 2 ? 0 : (double[]){0x1p24, 1, 0x1p-40}[i / LINES]);
+  task work = grouped(ULPSUM_PREFIXES, 0, shape);
+  work.type = ULPSUM_F32;
+  assert_int_equal(run_from_host(device_under_test(state), &work), ULPSUM_OK);
+  for (size_t i = LINES; i < (size_t)LINES * LINES; i++)
+    assert_true(load_value(results, i, ULPSUM_F32) == (i / LINES < 2 ? 0x1p24 : 0x1p24 + 2));
+}
+
 static void every_window_may_fall_back(void **state) {
   for (size_t i = 0; i < N; i++)
     x[i] = (double[]){0x1p53, 1, 0x1p-200}[i % 3];
@@ -168,9 +181,10 @@ static void no_order_changes_a_bit(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      ON_BOTH(ordinary_data_takes_one_pass),  ON_BOTH(every_group_may_fall_back),
-      ON_BOTH(every_prefix_may_fall_back),    ON_CPU(every_window_may_fall_back),
-      ON_BOTH(bad_keys_change_nothing),       ON_BOTH(bad_groupings_get_a_status),
-      ON_BOTH(scratch_memory_is_as_promised), ON_BOTH(no_order_changes_a_bit)};
+      ON_BOTH(ordinary_data_takes_one_pass), ON_BOTH(every_group_may_fall_back),
+      ON_BOTH(every_prefix_may_fall_back),   ON_CPU(every_window_may_fall_back),
+      ON_BOTH(no_prefix_is_rounded_twice),   ON_BOTH(bad_keys_change_nothing),
+      ON_BOTH(bad_groupings_get_a_status),   ON_BOTH(scratch_memory_is_as_promised),
+      ON_BOTH(no_order_changes_a_bit)};
   return RUN_TESTS(tests);
 }

@@ -10,12 +10,13 @@ enum { DOWNWARD = 0x2000, UPWARD = 0x4000, FLUSH = 0x8040, TRAPS = 0x1f80 };
 enum { DOWNWARD = 2 << 22, UPWARD = 1 << 22, FLUSH = 1 << 24, TRAPS = 0x9f00 };
 #endif
 
-enum { LONGEST = 3 * 40001, MOST_RESULTS = 128 };
+enum { LONGEST = 3 * 40001, MOST_RESULTS = 128, GROUPED = 300 };
 static uint64_t x[LONGEST], y[LONGEST];
 
 // All that the entries gave for one input.
 typedef struct {
   uint64_t bits[MOST_RESULTS];
+  uint64_t grouped[ULPSUM_WINDOWS][GROUPED];
   uint64_t rows[LONGEST];
   int64_t vector[ULPSUM_VECTOR_LENGTH];
   int failures;
@@ -38,6 +39,19 @@ static void call_statistics(const ulpsum_array *matrix, ulpsum_options options, 
   given.weights = *matrix;
   given.weights.data = y;
   a->failures += !!ulpsum_reduce(&given, &options, next);
+}
+
+// Each kind of grouping, along the first rows.
+static void call_groupings(const ulpsum_array *matrix, ulpsum_options options, answers *a) {
+  static const int32_t keys[] = {0, 0, 1}, offsets[] = {0, 2, 3};
+  ulpsum_reduction given = {.values = *matrix, .axes = 2, .grouping = {.groups = 2, .window = 2}};
+  const size_t n = matrix->shape[0] * matrix->shape[1];
+  for (ulpsum_grouping_kind kind = ULPSUM_KEYS; kind <= ULPSUM_WINDOWS; kind++) {
+    given.grouping.kind = kind;
+    given.grouping.keys = (ulpsum_integers){kind == ULPSUM_KEYS ? keys : offsets, sizeof *keys};
+    given.values.shape = (size_t[]){MIN(n, GROUPED) / 3, 3};
+    a->failures += !!ulpsum_reduce(&given, &options, a->grouped[kind - ULPSUM_KEYS]);
+  }
 }
 
 static void call_every_entry(size_t n, ulpsum_type type, ulpsum_options options, answers *a) {
@@ -78,6 +92,7 @@ static void call_every_entry(size_t n, ulpsum_type type, ulpsum_options options,
   a->failures += !!ulpsum_round(&other, type, next++);
   a->failures += !!ulpsum_round_mean(&other, type, next++);
   call_statistics(&matrix, options, next, a);
+  call_groupings(&matrix, options, a);
 }
 
 static void set_modes_in_all_threads(uint64_t modes) {
@@ -99,6 +114,7 @@ static void expect_same_in_every_mode(size_t n, ulpsum_type type, ulpsum_options
     assert_int_equal(after, before);
     assert_int_equal(a->failures, 0);
     assert_memory_equal(a->bits, want.bits, sizeof want.bits);
+    assert_memory_equal(a->grouped, want.grouped, sizeof want.grouped);
     assert_memory_equal(a->rows, want.rows, n * sizeof *want.rows);
     assert_memory_equal(a->vector, want.vector, sizeof want.vector);
   }

@@ -1,7 +1,7 @@
-// Times ulpsum_mpi_sum beside a plain local sum and an MPI_Allreduce of one double, and prints CSV.
+// Times exact sums over ranks beside plain ones through MPI_Allreduce, and prints CSV.
 #include <stdio.h>
 
-#include "algorithms/portable.h"
+#include "algorithms/formats.h"
 #include "ulpsum_mpi.h"
 
 enum { MOST = 1 << 24, SAMPLES = 9 };
@@ -22,6 +22,33 @@ static double seconds(size_t n, bool exact) {
   return (MPI_Wtime() - started) / (double)calls;
 }
 
+static double seconds_for_arrays(size_t n, ulpsum_type type, bool exact) {
+  const size_t calls = MIN(MOST / 4 / n, 200);
+  MPI_Datatype plain = type == ULPSUM_F64 ? MPI_DOUBLE : MPI_FLOAT;
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double started = MPI_Wtime();
+  for (size_t k = 0; k < calls; k++)
+    if (exact ? ulpsum_mpi_sum_arrays(x, 1, n, type, &(ulpsum_options){.threads = 1}, x + MOST / 2,
+                                      MPI_COMM_WORLD) != ULPSUM_OK
+              : MPI_Allreduce(x, x + MOST / 2, (int)n, plain, MPI_SUM, MPI_COMM_WORLD) != MPI_SUCCESS)
+      MPI_Abort(MPI_COMM_WORLD, 1);
+  return (MPI_Wtime() - started) / (double)calls;
+}
+
+static void time_arrays(int rank, int ranks) {
+  for (ulpsum_type type = ULPSUM_F32; type <= ULPSUM_F64; type++)
+    for (size_t n = 100; n <= 1000000; n *= 100) {
+      for (size_t i = 0; i < n; i++)
+        store_value(x, i, type, sin((double)(i * 31 + (size_t)rank)));
+      double best[2] = {INFINITY, INFINITY};
+      for (int sample = 0; sample < 2 * SAMPLES; sample++)
+        best[sample % 2] = fmin(best[sample % 2], seconds_for_arrays(n, type, sample % 2));
+      if (rank == 0)
+        printf("MPI %d ranks,arrays,%s,%zu,MPI_Allreduce,%.4g,%.4g,%.3g\n", ranks, ulpsum_type_name(type), n,
+               best[1], best[0], best[0] / best[1]);
+    }
+}
+
 int main(int argc, char **argv) {
   int rank, ranks;
   MPI_Init(&argc, &argv);
@@ -37,5 +64,6 @@ int main(int argc, char **argv) {
       printf("MPI %d ranks,sum,f64,%zu,MPI_Allreduce,%.4g,%.4g,%.3g\n", ranks, n, best[1], best[0],
              best[0] / best[1]);
   }
+  time_arrays(rank, ranks);
   MPI_Finalize();
 }

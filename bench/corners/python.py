@@ -152,7 +152,9 @@ def group_cases() -> Iterator[Case]:
             keys = random.permutation(n) % groups
             yield keyed("sum", x, keys, groups, "np.bincount", partial(np.bincount, keys, x))
             for name in ("sum", "mean", "var") if pandas else ():
-                yield keyed(name, x, keys, groups, "pandas", partial(grouped_by_pandas, pandas, name, x, keys))
+                yield keyed(
+                    name, x, keys, groups, "pandas", partial(grouped_by_pandas, pandas, name, x, keys)
+                )
         for name, window in product(("sum", "var") if pandas else (), (5, 100, n // 10)):
             ours = partial(getattr(ulpsum, name), x, window=window)
             theirs = partial(rolled_by_pandas, pandas, name, x, window)
@@ -196,9 +198,13 @@ def gpu_group_cases(torch: Any) -> Iterator[Case]:
         yield from scatter_cases(torch, "keys", x, keys, 1 << power, [False, True] if power > 12 else [False])
     skewed = (2 ** (20 * torch.rand_like(x))).long() - 1
     yield from scatter_cases(torch, "skewed keys", x, skewed, 1 << 20, [False, True])
-    for dtype, (n, width, groups) in product((torch.float32, torch.bfloat16), ((1 << 17, 768, 50257), (1 << 21, 64, 1 << 17))):
+    for dtype, (n, width, groups) in product(
+        (torch.float32, torch.bfloat16), ((1 << 17, 768, 50257), (1 << 21, 64, 1 << 17))
+    ):
         rows = torch.rand(n, width, dtype=dtype, device="cuda") + 1
-        yield from scatter_cases(torch, "rows", rows, torch.randint(groups, (n,), device="cuda"), groups, [False])
+        yield from scatter_cases(
+            torch, "rows", rows, torch.randint(groups, (n,), device="cuda"), groups, [False]
+        )
     for dtype in (torch.float32, torch.float64):
         x = torch.rand(1 << 28, dtype=dtype, device="cuda") + 1
         for n in (1000, 1 << 20, len(x)):
@@ -270,7 +276,11 @@ def main() -> None:
             lambda: None,
         )
     if device != "cpu" and torch and torch.cuda.is_available():
-        report("gpu", chain(gpu_cases(torch), gpu_statistics_cases(torch), gpu_group_cases(torch)), torch.cuda.synchronize)
+        report(
+            "gpu",
+            chain(gpu_cases(torch), gpu_statistics_cases(torch), gpu_group_cases(torch)),
+            torch.cuda.synchronize,
+        )
 
 
 if __name__ == "__main__":

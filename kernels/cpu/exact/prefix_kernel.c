@@ -33,48 +33,115 @@ static run part_of(run whole, size_t begin, size_t n) {
   return whole;
 }
 
-INLINE void store_lanes(char *to, size_t apart, size_t count, ulpsum_type t, real v) {
-  const floats singles_of = __builtin_convertvector(v, floats); // all at once
-  UNROLL
-  for (size_t l = 0; l < WIDTH; l++)
-    if (l < count)
-      store_marked(to, l * apart, t, t == ULPSUM_F32 ? singles_of[l] : v[l]);
+// The lanes' sums so far, and those in which every prefix has been sure.
+typedef struct {
+  enclosure sum;
+  truth are_sure;
+} progress;
+
+INLINE progress no_progress(void) { return (progress){exactly(splat(-0.0)), ~(truth){0}}; }
+
+INLINE real next_prefixes(progress *p, real x, ulpsum_type t, ulpsum_type result) {
+  truth sure;
+  p->sum = extend_prefix(p->sum, x, t);
+  const real prefixes = certify_prefix(&p->sum, result, &sure);
+  p->are_sure &= sure;
+  return prefixes;
 }
 
-// Returns the lanes in which every prefix was sure.
-INLINE truth walk_runs(runs all, enclosure *state, bool are_neighbours, ulpsum_type t, ulpsum_type result) {
-  enclosure e = *state;
-  truth are_sure = ~(truth){0};
-  const char *x = all.first.x;
-  char *to = all.first.results;
-  for (size_t i = 0; i < all.first.n; i++) {
-    e = extend_prefix(e, are_neighbours ? load(x, 0, t) : load_strided(x, all.apart, all.count, t), t);
-    truth sure;
-    const real prefixes = certify_prefix(&e, result, &sure);
-    if (__builtin_expect(!all_of(sure), 0))
-      are_sure &= sure;
-    if (are_neighbours)
-      store(to, 0, result, prefixes);
-    else
-      store_lanes(to, all.results_apart, all.count, result, prefixes);
-    x += all.first.stride;
-    to += all.first.step * type_bytes(result);
+// Turns WIDTH values in each lane into their prefixes. While two doubles hold the sums exactly, one addition
+// rounds each to a double. Rounding that again to a float errs only if it has landed on a tie.
+INLINE void next_square(progress *p, real square[WIDTH], ulpsum_type t) {
+  const uint64_t tie = (uint64_t)1 << (type_precision(ULPSUM_F64) - type_precision(ULPSUM_F32) - 1);
+  if (all_of(p->sum.error == 0)) {
+    enclosure e = p->sum;
+    real prefixes[WIDTH];
+    truth may_round_twice = {0};
+    UNROLL
+    for (size_t k = 0; k < WIDTH; k++) {
+      e = enclose_addition(e, square[k]);
+      prefixes[k] = e.head + e.tail;
+      if (t != ULPSUM_F64)
+        may_round_twice |= (((words64)prefixes[k] & (2 * tie - 1)) == tie) & (e.tail != 0);
+    }
+    if (all_of((e.error == 0) & (absolute(e.head) < SAFE_SIZE) & ~may_round_twice)) {
+      memcpy(square, prefixes, sizeof prefixes);
+      p->sum = e;
+      return;
+    }
   }
-  *state = e;
-  return are_sure;
+  real spilled[WIDTH]; // so that the square can stay in registers, with this loop rolled up
+  memcpy(spilled, square, sizeof spilled);
+#pragma GCC unroll 1
+  for (size_t k = 0; k < WIDTH; k++)
+    spilled[k] = next_prefixes(p, spilled[k], t, default_accumulator(t));
+  memcpy(square, spilled, sizeof spilled);
 }
 
-INLINE truth walk_typed(runs all, enclosure *state, ulpsum_type t) {
-  if (all.count < WIDTH || all.first.result != default_accumulator(t))
-    return walk_runs(all, state, false, t, all.first.result);
-  all.count = WIDTH;
-  if (all.apart == (ptrdiff_t)type_bytes(t) && all.results_apart == 1)
-    return walk_runs(all, state, true, t, default_accumulator(t));
-  return walk_runs(all, state, false, t, default_accumulator(t));
+// Each of these three walks as far as it can, and returns how many values of each run that is.
+
+// For runs that lie side by side.
+INLINE size_t walk_across(runs all, progress *p, ulpsum_type t) {
+  const ulpsum_type result = default_accumulator(t);
+  size_t i = 0;
+  for (; i + WIDTH <= all.first.n; i += WIDTH) {
+    real square[WIDTH];
+    UNROLL
+    for (size_t k = 0; k < WIDTH; k++)
+      square[k] = load(all.first.x + (ptrdiff_t)(i + k) * all.first.stride, 0, t);
+    next_square(p, square, t);
+    UNROLL
+    for (size_t k = 0; k < WIDTH; k++)
+      store(all.first.results, (i + k) * all.first.step, result, square[k]);
+  }
+  return i;
 }
 
-static __attribute__((noinline)) void walk_any(const runs *all, enclosure *state, truth *are_sure) {
-  WITH_TYPE(all->first.type, *are_sure &= walk_typed(*all, state, TYPE));
+// For runs whose own values do.
+INLINE size_t walk_along(runs all, progress *p, ulpsum_type t) {
+  const ulpsum_type result = default_accumulator(t);
+  size_t i = 0;
+  for (; i + WIDTH <= all.first.n; i += WIDTH) {
+    real square[WIDTH];
+    UNROLL
+    for (size_t l = 0; l < WIDTH; l++)
+      square[l] = load(all.first.x + (ptrdiff_t)l * all.apart, i, t);
+    transpose(square);
+    next_square(p, square, t);
+    transpose(square);
+    UNROLL
+    for (size_t l = 0; l < WIDTH; l++)
+      store(all.first.results, l * all.results_apart + i, result, square[l]);
+  }
+  return i;
+}
+
+INLINE size_t walk_anyhow(runs all, progress *p, ulpsum_type t) {
+  const run *first = &all.first;
+  for (size_t i = 0; i < first->n; i++) {
+    const real x = load_strided(first->x + (ptrdiff_t)i * first->stride, all.apart, all.count, t);
+    const real prefixes = next_prefixes(p, x, t, first->result);
+    for (size_t l = 0; l < all.count; l++)
+      store_marked(first->results, l * all.results_apart + i * first->step, first->result, prefixes[l]);
+  }
+  return first->n;
+}
+
+INLINE void walk_typed(runs all, progress *kept, ulpsum_type t) {
+  const bool is_whole = all.count == WIDTH && all.first.result == default_accumulator(t);
+  progress p = *kept;
+  size_t done = 0;
+  if (is_whole && all.apart == (ptrdiff_t)type_bytes(t) && all.results_apart == 1)
+    done = walk_across(all, &p, t);
+  else if (is_whole && all.first.stride == (ptrdiff_t)type_bytes(t) && all.first.step == 1)
+    done = walk_along(all, &p, t);
+  all.first = part_of(all.first, done, all.first.n - done);
+  walk_anyhow(all, &p, t);
+  *kept = p;
+}
+
+static __attribute__((noinline)) void walk_runs(const runs *all, progress *p) {
+  WITH_TYPE(all->first.type, walk_typed(*all, p, TYPE));
 }
 
 static __attribute__((noinline)) void mend_run(run one, const ulpsum_accumulator *before) {
@@ -108,21 +175,18 @@ static void walk_strip(const prefix_job *job, position at, size_t count, size_t 
   const axis *across = &job->r->kept.loop[0];
   const size_t vectors = ceil_div(count, WIDTH);
   const size_t n = job->r->summed.count;
-  enclosure state[STRIP_VECTORS];
-  truth are_sure[STRIP_VECTORS];
+  progress so_far[STRIP_VECTORS];
   for (size_t done = 0; done < n; done += rows)
     for (size_t v = 0; v < vectors; v++) {
-      if (!done) {
-        state[v] = exactly(splat(-0.0));
-        are_sure[v] = ~(truth){0};
-      }
+      if (!done)
+        so_far[v] = no_progress();
       const run line = line_at(job, advance(at, across, v * WIDTH));
       const runs all = {part_of(line, done, MIN(rows, n - done)), MIN(count - v * WIDTH, WIDTH),
                         across->stride[THE_VALUES], across->step};
-      walk_any(&all, &state[v], &are_sure[v]);
+      walk_runs(&all, &so_far[v]);
     }
   for (size_t i = 0; i < count; i++)
-    if (!are_sure[i / WIDTH][i % WIDTH])
+    if (!so_far[i / WIDTH].are_sure[i % WIDTH])
       mend_run(line_at(job, advance(at, across, i)), &nothing);
 }
 
@@ -177,20 +241,17 @@ static void walk_segments(run whole, ulpsum_accumulator total) {
                       length * whole.step};
     done += count * length;
     ulpsum_accumulator before[WIDTH];
-    enclosure state = exactly(splat(-0.0));
+    progress so_far = no_progress();
     for (size_t lane = 0; lane < count; lane++) {
       before[lane] = total;
       if (total.count)
-        enclose_total_in_lane(&state, lane, total);
+        enclose_total_in_lane(&so_far.sum, lane, total);
       if (lane + 1 < count || done < whole.n)
         add_run(&total, run_of(&all, lane));
     }
-    if (count == 1) // the idle lanes repeat this one
-      state = make_enclosure(splat(state.head[0]), splat(state.tail[0]), splat(state.error[0]));
-    truth are_sure = ~(truth){0};
-    walk_any(&all, &state, &are_sure);
+    walk_runs(&all, &so_far);
     for (size_t lane = 0; lane < count; lane++)
-      if (!are_sure[lane])
+      if (!so_far.are_sure[lane])
         mend_run(run_of(&all, lane), &before[lane]);
   }
 }

@@ -4,7 +4,7 @@
 // the next (van Herk; Gil and Werman). One chain runs backwards through the first, and one forwards through
 // the second. Nothing is ever subtracted, so a value outside the window leaves no trace. Each lane has blocks
 // of its own.
-#include "kernels/cpu/exact/panels.h"
+#include "kernels/cpu/exact/staging.h"
 #include "kernels/cpu/grouped.h"
 
 enum { CHUNK = WINDOW_CHUNK, MOST_STAGED = 3 * CHUNK };
@@ -20,58 +20,6 @@ typedef struct {
   size_t span, spans;  // a lane takes so many results at a time, and a line has so many of those
   _Atomic bool is_unsure;
 } window_job;
-
-// Where each lane's span starts: in which line, and how far along it.
-typedef struct {
-  position line[WIDTH];
-  size_t first[WIDTH];
-} lane_places;
-
-// The part of [from, from + count) that lies within a line of n.
-INLINE void clip(ptrdiff_t from, size_t count, size_t n, size_t *begin, size_t *end) {
-  *begin = MIN((size_t)MAX(-from, 0), count);
-  *end = MAX(MIN((size_t)MAX((ptrdiff_t)n - from, 0), count), *begin);
-}
-
-// Reads `count` terms for each lane, from `offset` after its first. Those outside the line do not count.
-static void stage(const window_job *job, const lane_places *lanes, ptrdiff_t offset, size_t count,
-                  lane_terms *to) {
-  const reduction *r = job->r;
-  const ptrdiff_t *stride = r->summed.loop[0].stride;
-  memset(to, 0, count * sizeof *to);
-  for (size_t l = 0; l < WIDTH; l++) {
-    const ptrdiff_t from = (ptrdiff_t)lanes->first[l] + offset;
-    size_t begin, end;
-    clip(from, count, r->summed.count, &begin, &end);
-    for (size_t i = 0; i < begin; i++)
-      to[i].is_out[l] = -1;
-    for (size_t i = end; i < count; i++)
-      to[i].is_out[l] = -1;
-#define OPERAND_AT(k, i) (r->first[k] + lanes->line[l].bytes[k] + (from + (ptrdiff_t)(i)) * stride[k])
-    WITH_TYPE(r->type,
-              for (size_t i = begin; i < end; i++) to[i].x[l] = load_one(OPERAND_AT(THE_VALUES, i), 0, TYPE));
-    for (size_t i = begin; r->first[THE_WEIGHTS] && i < end; i++)
-      to[i].weight[l] = load_one(OPERAND_AT(THE_WEIGHTS, i), 0, r->weight_type);
-    for (size_t i = begin; r->first[THE_MASK] && i < end; i++)
-      to[i].is_out[l] = -(int64_t) !*OPERAND_AT(THE_MASK, i);
-  }
-  for (size_t i = 0; r->skips_nan && i < count; i++)
-    to[i].is_out |= is_nan(to[i].x);
-}
-
-static void write_results(const window_job *job, const lane_places *lanes, size_t offset, size_t count,
-                          const real *from) {
-  const reduction *r = job->r;
-  const ulpsum_type t = r->finish.result;
-  for (size_t l = 0; l < WIDTH; l++) {
-    size_t begin, end;
-    clip((ptrdiff_t)(lanes->first[l] + offset), count, r->summed.count, &begin, &end);
-    const size_t step = r->output_step;
-    const size_t first = lanes->line[l].result + (lanes->first[l] + offset) * step;
-    WITH_TYPE(t, for (size_t i = 0; i < end; i++)
-                     store_marked(job->results, first + i * step, TYPE, from[i][l]));
-  }
-}
 
 // The first value of a block lies in all of its windows, and the one before it in all but the last.
 INLINE real choose_shift(lane_terms first, lane_terms before) {
@@ -89,19 +37,45 @@ typedef struct {
   real *results;
 } chunk;
 
+INLINE void keep_state(lane_state *kept, lane_state s, terms kind) {
+  if (has_sum(kind))
+    kept->totals.sum = s.totals.sum;
+  if (has_products(kind))
+    kept->totals.products = s.totals.products;
+  kept->smallest = s.smallest;
+  kept->skipped = s.skipped;
+}
+
+// Two precise chains as one, which is a step longer than both together.
+INLINE running_total join_totals(running_total a, running_total b) {
+  const partial heads = two_sum(a.head, b.head);
+  return (running_total){heads.sum, (a.tail + b.tail) - heads.excess, a.size + b.size};
+}
+
+INLINE lane_state join_chains(lane_state s, const lane_state *other, terms kind) {
+  if (has_sum(kind))
+    s.totals.sum = join_totals(s.totals.sum, other->totals.sum);
+  if (has_products(kind))
+    s.totals.products = join_totals(s.totals.products, other->totals.products);
+  s.smallest = smaller(s.smallest, other->smallest);
+  s.skipped += other->skipped;
+  return s;
+}
+
 // Returns the totals of the later terms.
 INLINE enclosed_totals slide(window_job *job, chunk c, formula f, recipe how) {
-  enclosed_totals after[CHUNK]; // all in the window at j but later[0] to later[j]
+  lane_state after[CHUNK]; // earlier[j + 1] and on
   lane_state s = start_lanes(c.shift);
   for (size_t j = c.n; j--;) {
-    const enclosed_totals t = enclose_lanes(s, CHUNK, how);
-    after[j] = c.rest ? merge_totals(t, *c.rest, how.kind) : t;
+    keep_state(&after[j], s, how.kind);
     s = take_any(s, c.earlier[j], c.shift, how);
   }
   s = start_lanes(c.shift);
   for (size_t j = 0; j < c.n; j++) {
     s = take_any(s, c.later[j], c.shift, how);
-    const enclosed_totals t = merge_totals(after[j], enclose_lanes(s, CHUNK, how), how.kind);
+    enclosed_totals t = enclose_lanes(join_chains(s, &after[j], how.kind), CHUNK + 1, how);
+    if (c.rest)
+      t = merge_totals(t, *c.rest, how.kind);
     truth sure;
     real value = certify_statistic(t, (double)job->window, f, &sure);
     const truth has_too_few = t.skipped > job->most_skipped;
@@ -133,8 +107,8 @@ static __attribute__((noinline)) void take_chunk(window_job *job, const chunk *c
   case KIND: *later = take_chunk_of(job, *c, KIND); break;
   switch (job->how.kind) {
     CHUNK_CASE(VALUES)
-    CHUNK_CASE(SQUARES) CHUNK_CASE(MOMENTS) CHUNK_CASE(PRODUCTS) default
-        : *later = take_chunk_of(job, *c, WEIGHTED);
+    CHUNK_CASE(SQUARES)
+    CHUNK_CASE(MOMENTS) CHUNK_CASE(PRODUCTS) default : *later = take_chunk_of(job, *c, WEIGHTED);
   }
 }
 
@@ -143,14 +117,14 @@ static void slide_short_windows(window_job *job, const lane_places *lanes) {
   const size_t w = job->window;
   lane_terms staged[CHUNK + MOST_STAGED];
   real results[MOST_STAGED];
-  stage(job, lanes, -(ptrdiff_t)w, w + job->span, staged);
+  stage(job->r, lanes, -(ptrdiff_t)w, w + job->span, staged);
   for (size_t start = 0; start < job->span; start += w) {
     const lane_terms *later = staged + w + start;
     const real shift = job->how.kind == MOMENTS ? choose_shift(later[0], later[-1]) : splat(0);
     enclosed_totals unused;
     take_chunk(job, &(chunk){later - w, later, w, shift, NULL, results + start}, &unused);
   }
-  write_results(job, lanes, 0, job->span, results);
+  write_results(job->r, job->results, lanes, 0, job->span, results);
 }
 
 // A span is one block, of several chunks. `beyond[k]` becomes what follows chunk k in the block before.
@@ -160,13 +134,13 @@ static void slide_long_windows(window_job *job, const lane_places *lanes, enclos
   const terms kind = job->how.kind;
   lane_terms earlier[CHUNK], later[CHUNK];
   real results[CHUNK];
-  stage(job, lanes, -1, 2, later);
+  stage(job->r, lanes, -1, 2, later);
   chunk c = {earlier, later, 0, kind == MOMENTS ? choose_shift(later[1], later[0]) : splat(0), NULL, NULL};
   enclosed_totals found;
   beyond[chunks - 1] = no_totals();
   for (size_t k = chunks - 1; k; k--) {
     c.n = MIN(w - k * CHUNK, CHUNK);
-    stage(job, lanes, (ptrdiff_t)(k * CHUNK) - (ptrdiff_t)w, c.n, later);
+    stage(job->r, lanes, (ptrdiff_t)(k * CHUNK) - (ptrdiff_t)w, c.n, later);
     take_chunk(job, &c, &found);
     beyond[k - 1] = merge_totals(beyond[k], found, kind);
   }
@@ -176,10 +150,10 @@ static void slide_long_windows(window_job *job, const lane_places *lanes, enclos
     const enclosed_totals rest = merge_totals(beyond[k], passed, kind);
     c.n = MIN(w - k * CHUNK, CHUNK);
     c.rest = &rest;
-    stage(job, lanes, (ptrdiff_t)(k * CHUNK) - (ptrdiff_t)w, c.n, earlier);
-    stage(job, lanes, (ptrdiff_t)(k * CHUNK), c.n, later);
+    stage(job->r, lanes, (ptrdiff_t)(k * CHUNK) - (ptrdiff_t)w, c.n, earlier);
+    stage(job->r, lanes, (ptrdiff_t)(k * CHUNK), c.n, later);
     take_chunk(job, &c, &found);
-    write_results(job, lanes, k * CHUNK, c.n, results);
+    write_results(job->r, job->results, lanes, k * CHUNK, c.n, results);
     passed = merge_totals(passed, found, kind);
   }
 }

@@ -8,8 +8,15 @@ _Static_assert(ACCUMULATOR_BITS == 64, "these are for doubles");
 typedef VECTOR_OF(int64_t, VECTOR_BYTES) truth; // all ones or all zeros in each lane
 
 INLINE real splat(double v) { return broadcast(v); }
-INLINE real pick(truth t, real yes, real no) { return (real)((t & (truth)yes) | (~t & (truth)no)); }
 INLINE real absolute(real v) { return (real)((words64)v & INT64_MAX); }
+
+INLINE real pick(truth t, real yes, real no) {
+#if VECTOR_BYTES == 32 && !defined(__clang__) // gcc 12 would take three instructions
+  if (!__builtin_constant_p(t[0]))
+    return _mm256_blendv_pd(no, yes, (real)t);
+#endif
+  return (real)((t & (truth)yes) | (~t & (truth)no));
+}
 
 INLINE truth lane_numbers(void) {
   truth numbers = {0};
@@ -17,6 +24,35 @@ INLINE truth lane_numbers(void) {
   for (int l = 0; l < WIDTH; l++)
     numbers[l] = l;
   return numbers;
+}
+
+// Lane l gets lane which[l] of a and b together.
+INLINE real shuffle(real a, real b, truth which) {
+#ifdef __clang__
+  real chosen = a;
+  for (int l = 0; l < WIDTH; l++)
+    chosen[l] = which[l] < WIDTH ? a[which[l]] : b[which[l] - WIDTH];
+  return chosen;
+#else
+  return __builtin_shuffle(a, b, which);
+#endif
+}
+
+// Lane l of v[k] and lane k of v[l] change places.
+INLINE void transpose(real v[WIDTH]) {
+  UNROLL
+  for (int level = 0; level < __builtin_ctz(WIDTH); level++) {
+    const int distance = 1 << level;
+    const truth low = lane_numbers() + (((lane_numbers() & distance) != 0) & (WIDTH - distance));
+    UNROLL
+    for (int k = 0; k < WIDTH; k++) {
+      if (k & distance)
+        continue;
+      const real a = v[k];
+      v[k] = shuffle(a, v[k + distance], low);
+      v[k + distance] = shuffle(a, v[k + distance], low + distance);
+    }
+  }
 }
 
 // larger() and smaller() give `known` if v is NaN.
