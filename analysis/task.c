@@ -12,7 +12,7 @@ size_t result_bytes(const task *t) {
   const ulpsum_grouping *g = &t->grouping;
   const bool has_groups = g->kind == ULPSUM_KEYS || g->kind == ULPSUM_SEGMENTS;
   size_t count = has_groups ? g->groups : g->kind && !t->layout.shape ? t->n : 1;
-  for (int d = 0; d < t->layout.dims && t->operation == REDUCE; d++)
+  for (int d = 0; t->layout.shape && d < t->layout.dims && t->operation == REDUCE; d++)
     count *= t->axes >> d & 1 && (has_groups || !g->kind) ? 1 : t->layout.shape[d];
   return count * type_bytes(task_result_type(t));
 }

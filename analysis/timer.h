@@ -13,7 +13,7 @@ typedef enum {
 const char *timing_name(timing how);
 
 // A call that takes longer than this is timed once.
-#define SLOW_CALL_SECONDS 0.5
+#define SLOW_CALL_SECONDS 0.2
 
 typedef struct {
   const char *name;

@@ -212,7 +212,7 @@ static field those_within(const field *f, double seconds, bool in_graph) {
 
 // A graph takes away microseconds, which a slow call would not notice.
 static void record_other_gpu_times(const bench *b, const field *f, unsigned what) {
-  field in_graph = those_within(f, b->s->full ? INFINITY : SLOW_CALL_SECONDS / 50, true);
+  field in_graph = those_within(f, b->s->full ? INFINITY : SLOW_CALL_SECONDS / 20, true);
   record_times(b, &in_graph, GRAPH, what);
   field alone = those_within(f, b->s->full ? INFINITY : SLOW_CALL_SECONDS, false);
   record_times(b, &alone, COLD, what);

@@ -11,7 +11,7 @@ import ulpsum
 def exact_sum(x: da.Array) -> float:
     parts = [dask.delayed(ulpsum.Accumulator)(chunk) for chunk in x.to_delayed().ravel()]
     total: ulpsum.Accumulator = functools.reduce(operator.add, dask.compute(*parts))
-    return total.sum()
+    return float(total.sum())
 
 
 if __name__ == "__main__":

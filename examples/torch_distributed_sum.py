@@ -11,7 +11,7 @@ import ulpsum
 def exact_sum(x: torch.Tensor) -> float:
     vector = torch.tensor(ulpsum.Accumulator(x).export(), dtype=torch.int64, device=x.device)
     dist.all_reduce(vector)  # an ordinary integer sum
-    return ulpsum.Accumulator.from_vector(vector).sum()
+    return float(ulpsum.Accumulator.from_vector(vector).sum())
 
 
 if __name__ == "__main__":

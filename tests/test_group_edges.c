@@ -79,7 +79,8 @@ static void every_prefix_may_fall_back(void **state) {
     assert_true(results[i] == 0x1p53 + 2 * (double)(i - 1));
 }
 
-// In each of many lines, the double nearest to the third prefix is a tie between floats.
+// In each of many lines, the double nearest to the third prefix is a tie between floats. The tail settles
+// that.
 static void no_prefix_is_rounded_twice(void **state) {
   enum { LINES = 16 };
   const size_t shape[] = {LINES, LINES};
@@ -87,7 +88,7 @@ static void no_prefix_is_rounded_twice(void **state) {
     store_value(x, i, ULPSUM_F32, i / LINES > 2 ? 0 : (double[]){0x1p24, 1, 0x1p-40}[i / LINES]);
   task work = grouped(ULPSUM_PREFIXES, 0, shape);
   work.type = ULPSUM_F32;
-  assert_int_equal(run_from_host(device_under_test(state), &work), ULPSUM_OK);
+  assert_false(falls_back(device_under_test(state), &work));
   for (size_t i = LINES; i < (size_t)LINES * LINES; i++)
     assert_true(load_value(results, i, ULPSUM_F32) == (i / LINES < 2 ? 0x1p24 : 0x1p24 + 2));
 }

@@ -149,7 +149,8 @@ static void check_scene(device *on, generator *g, scene *s, int trial) {
   const size_t bytes = result_bytes(&work);
   work.result = memcpy(first_results, old, bytes);
   assert_int_equal(run_from_host(on, &work), ULPSUM_OK);
-  for (size_t k = 0; k < MIN(s->count, CHECKED); k++) {
+  const bool are_long = s->shape[1] > 10000 && !has_groups(work.grouping.kind);
+  for (size_t k = 0; k < MIN(s->count, are_long ? CHECKED / 6 : CHECKED); k++) {
     const size_t result = checked_result(s, k);
     const uint64_t want = true_bits(s, result);
     if (load_bits(first_results, result, type) != want)

@@ -182,7 +182,7 @@ def test_a_package_built_for_a_newer_python_keeps_none_alive():
     package = os.environ.get("ULPSUM_NEWER_PACKAGE")
     if not package:
         pytest.skip("ULPSUM_NEWER_PACKAGE names no package built with newer headers")
-    script = "import ulpsum\ntotal = ulpsum.Accumulator()\nfor _ in range(50000): total.add(1.0)\nprint(total.sum())"
+    script = "import ulpsum\na = ulpsum.Accumulator()\nfor _ in range(50000): a.add(1.0)\nprint(a.sum())"
     assert run(sys.executable, "-c", script, env={"PYTHONPATH": str(ROOT / package)}).stdout == "50000.0\n"
 
 

@@ -17,6 +17,18 @@ INLINE enclosure extend_prefix(enclosure e, real x, ulpsum_type t) {
   return enclose_addition(e, x);
 }
 
+// Among millions of prefixes, some lie too near a tie between two narrow floats for certify(). The tail
+// mostly tells on which side. Precondition: the enclosure is normalised.
+INLINE real certify_near_tie(enclosure e, ulpsum_type result, truth *sure) {
+  const real reach = 4 * FEW_ROUNDINGS * absolute(e.head);
+  const real lower = rounded_to(e.head - reach, result);
+  const real upper = rounded_to(e.head + reach, result);
+  const real tie = (lower + upper) / 2;
+  const real beyond = (e.head - tie) + e.tail;
+  *sure = (8 * e.error < reach) & (absolute(tie) < INFINITY) & (absolute(beyond) > 2 * e.error);
+  return pick(beyond > 0, upper, lower);
+}
+
 // Returns the rounded prefix, or else a NaN with a minus sign in the lanes where *sure is false. It first
 // does without normalising.
 INLINE real certify_prefix(enclosure *e, ulpsum_type result, truth *sure) {
@@ -26,7 +38,12 @@ INLINE real certify_prefix(enclosure *e, ulpsum_type result, truth *sure) {
     return quick;
   const truth is_finite = absolute(e->head) < INFINITY;
   *e = pick_enclosure(is_finite, normalised(*e), *e);
-  const real rounded = certify(*e, result, sure);
+  real rounded = certify(*e, result, sure);
+  if (result != ULPSUM_F64 && !all_of(*sure)) {
+    truth has_side;
+    rounded = pick(*sure, rounded, certify_near_tie(*e, result, &has_side));
+    *sure |= has_side;
+  }
   const real special = pick(is_nan(e->head), splat(NAN), e->head);
   *sure |= is_finite == 0;
   return pick(*sure, pick(is_finite, rounded, special), splat(bits_double(unsure_mark(ULPSUM_F64))));

@@ -39,7 +39,8 @@ def pairs(kind: Kind, name: str) -> Iterator[Pair]:
 def is_visible(a: Array, b: Array) -> bool:
     """Whether some value has moved by more than a few roundings of its own size, or of the usual size."""
     x, y = a.astype("f8"), b.astype("f8")
-    limit = VISIBLE_EPSILONS * float(ml_dtypes.finfo(a.dtype).eps) * np.maximum(abs(x), np.median(abs(x)))
+    describe: Any = ml_dtypes.finfo
+    limit = VISIBLE_EPSILONS * float(describe(a.dtype).eps) * np.maximum(abs(x), np.median(abs(x)))
     return not (abs(x - y) <= limit).all()
 
 

@@ -131,7 +131,7 @@ def attention_scaled_by_the_wrong_width(s: Setting) -> Pair:
 @bug
 def causal_mask_off_by_one(s: Setting) -> Pair:
     scores, values = attention(s)
-    masks = (np.tri(*scores.shape, k, dtype=bool) for k in (0, 1))
+    masks = (np.tri(scores.shape[0], scores.shape[1], k, dtype=bool) for k in (0, 1))
     right, wrong = (softmax(np.where(mask, scores / 8, -np.inf)) @ values for mask in masks)
     return right, wrong
 
@@ -215,7 +215,7 @@ def stencil_updated_in_place(s: Setting) -> Pair:
     u = s.positive()
     right, wrong = sum(neighbours(u)) / 4, u.copy()
     for parity in (0, 1):
-        wrong[parity::2] = sum(neighbours(wrong))[parity::2] / 4
+        wrong[parity::2] = np.asarray(sum(neighbours(wrong)))[parity::2] / 4
     return right, wrong
 
 

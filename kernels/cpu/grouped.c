@@ -38,7 +38,9 @@ group_memory ulps_plan_groups(const reduction *r, arena *scratch) {
 void ulps_list_members(reduction *r, const group_memory *memory, const bool *wanted) {
   const ulpsum_integers keys = r->grouping.keys;
   const size_t n = r->summed.count;
-  uint32_t *offsets = memset(memory->offsets, 0, (r->outputs + 2) * sizeof *offsets);
+  uint32_t *offsets = memory->offsets;
+  // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): keys always need scratch memory, and so have it
+  memset(offsets, 0, (r->outputs + 2) * sizeof *offsets);
   for (size_t i = 0; i < n; i++)
     if (!wanted || wanted[integer_at(keys, i)])
       offsets[integer_at(keys, i) + 2]++;

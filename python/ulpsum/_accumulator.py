@@ -32,7 +32,7 @@ class Accumulator:
             self.add(values)
 
     def add(self, values: Any, *, where: Any = None, skipna: bool = False, weights: Any = None) -> Self:
-        """Adds a number, or the values of an array that count. For one on a GPU, this waits for its stream."""
+        """Adds a number, or the values of an array that count. On a GPU, this waits for its stream."""
         terms = gather(values, PLAIN_SUM._replace(skipna=True) if skipna else PLAIN_SUM, where, weights)
         has_products = weights is not None or len(self._state) == _core.MOMENTS_BYTES
         part = bytearray(_core.MOMENTS_BYTES if has_products else _core.ACCUMULATOR_BYTES)
@@ -81,7 +81,7 @@ class Accumulator:
         return self._rounded("norm", dtype)[0]
 
     def export(self) -> "array.array[int]":
-        """75 int64 values, or 217 with squares or weights. Adding up to 2**30 such vectors merges their sums."""
+        """75 int64 values, or 217 with squares or weights. Adding up to 2**30 of them merges the sums."""
         return array.array("q", _core.to_vector(self._state))
 
     @classmethod

@@ -17,7 +17,7 @@ from ._report import Report
 from ._types import CODES, NAMES
 
 PATIENCE_SECONDS = 30
-# Makes an array of a range of the values in a buffer. The rest lie around it in memory, where that is possible.
+# Makes an array of a range of the values in a buffer. The rest lie around it in memory, where possible.
 Maker = Callable[[bytearray, slice], Any]
 
 

@@ -26,8 +26,8 @@ MOMENTS_BYTES: int
 # An operand is a buffer of floats, or a tuple: (address, type, shape, strides or None, bytes in a unit of
 # stride, GPU or -1, stream). Nothing here checks that an address, or `out`, is what it claims to be.
 
-# `details` is None for a sum, or else Details. `out` is an address on x's device, or a host buffer, or None to
-# have the one result returned.
+# `details` is None for a sum, or else Details. `out` is an address on x's device, or a host buffer, or None
+# to have the one result returned.
 def reduce(operation: int, x: Any, details: Any, axes: int, method: int, result: int, out: Any, /) -> Any: ...
 
 # One result from a buffer, as the item of `single` or `double`, which are arrays of one value. `more` is as

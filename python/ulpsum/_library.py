@@ -96,7 +96,7 @@ class Library:
         raise NotImplementedError
 
     def update(self, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
-        """Calls `write` with a destination for _core.reduce that holds out's values, and leaves the results in out."""
+        """Calls `write` with a destination for _core.reduce that holds out's values. Out gets the results."""
         raise TypeError(f"out must be an array of NumPy, PyTorch or CuPy, not a {type(out).__name__}")
 
     def quick(self, x: Any, details: Details | None) -> Any:

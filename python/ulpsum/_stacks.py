@@ -1,7 +1,7 @@
 """An array of exact sums as a *stack*: a few float64 arrays, along a first axis, whose true sum it is.
 
-The first is that sum rounded, the second what is left rounded, and so on. Equal sums so have equal stacks, and
-most are one or two deep.
+The first is that sum rounded, the second what is left rounded, and so on. So equal sums have equal
+stacks, and most are one or two deep.
 """
 
 import math

@@ -1,12 +1,12 @@
 """The reductions. Each result is the true value of the whole formula, rounded once.
 
 `axis` and `keepdims` are NumPy's. `dtype` is the result's type: float64 for float64 input, and otherwise
-float32. Only values count where `where` is true, and with `skipna` only those that are not NaN. A result is of
-x's own library and device.
+float32. Only values count where `where` is true, and with `skipna` only those that are not NaN. A result
+is of x's own library and device.
 
-`by` has a key in [0, groups) for each place along the axis, and gives a result for each group. `window` gives one
-for each place, from the values that end there; it is NaN where fewer than `min_count` (all) of them count. Both
-work along axis 0 unless another is given.
+`by` has a key in [0, groups) for each place along the axis, and gives a result for each group. `window`
+gives one for each place, from the values that end there; it is NaN where fewer than `min_count` (all) of
+them count. Both work along axis 0 unless another is given.
 """
 
 import functools
@@ -97,7 +97,7 @@ def var(
     min_count: int | None = None,
     ddof: int = 0,
 ) -> Any:
-    """The sum of squared distances from the mean, over the count less `ddof`. NaN for `ddof` values or fewer."""
+    """The sum of squared distances from the mean, over the count less `ddof`. NaN for too few values."""
     wanted = _wanted(by, groups, window, min_count)
     return reduce(x, _details("var", skipna, ddof), axis, dtype, keepdims, where, None, wanted)
 

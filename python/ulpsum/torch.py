@@ -1,7 +1,7 @@
 """Exact element-wise sums over the ranks of torch.distributed, with NCCL or gloo.
 
-Each rank gets one slice of every rank's values, sums it exactly, and shares the result. That moves as many bytes as
-a ring does.
+Each rank gets one slice of every rank's values, sums it exactly, and shares the result. That moves as
+many bytes as a ring does.
 """
 
 from collections.abc import Callable
@@ -53,9 +53,9 @@ def _over_ranks(value: int, operation: Any, like: torch.Tensor, group: Any) -> i
     return int(number)
 
 
-@torch.no_grad()
 def _reduce_tensor(tensor: torch.Tensor, statistic: Callable[..., torch.Tensor], group: Any) -> None:
     CODES[tensor.dtype]  # refuses another type before anything is sent
+    tensor = tensor.detach()
     if tensor.numel():
         mine = statistic(_own_slices(tensor.reshape(1, -1), group), 0, tensor.dtype, keepdims=True)
         tensor.copy_(_joined(mine, tensor.numel(), group).reshape(tensor.shape))
@@ -90,7 +90,7 @@ def all_reduce(tensor: torch.Tensor | ArrayAccumulator, group: Any = None) -> No
 
 
 def ddp_hook(group: Any, bucket: dist.GradBucket) -> torch.futures.Future[torch.Tensor]:
-    """For model.register_comm_hook(None, ddp_hook): each gradient becomes its true mean over the ranks, rounded once."""
+    """For model.register_comm_hook(None, ddp_hook). Each gradient becomes its true mean, rounded once."""
     gradients = bucket.buffer()
     _reduce_tensor(gradients, mean, group)
     done: torch.futures.Future[torch.Tensor] = torch.futures.Future(

@@ -49,12 +49,12 @@ INLINE bool are_within(const reduction *r, const lane_places *lanes, ptrdiff_t o
 }
 
 // The last square may overlap the one before.
-#define EACH_SQUARE(i, count)                                                                                \
-  for (size_t next = 0, i = 0; next < (count); next += WIDTH, i = MIN(next, (count)-WIDTH))
+INLINE size_t square_at(size_t start, size_t count) { return MIN(start, count - WIDTH); }
 
 INLINE void stage_squares(const reduction *r, const lane_places *lanes, ptrdiff_t offset, size_t count,
                           lane_terms *to, ulpsum_type t) {
-  EACH_SQUARE(i, count) {
+  for (size_t start = 0; start < count; start += WIDTH) {
+    const size_t i = square_at(start, count);
     real square[WIDTH];
     UNROLL
     for (size_t l = 0; l < WIDTH; l++)
@@ -84,7 +84,8 @@ static void stage(const reduction *r, const lane_places *lanes, ptrdiff_t offset
 
 static void write_squares(const reduction *r, void *results, const lane_places *lanes, size_t offset,
                           size_t count, const real *from) {
-  EACH_SQUARE(i, count) {
+  for (size_t start = 0; start < count; start += WIDTH) {
+    const size_t i = square_at(start, count);
     real square[WIDTH];
     memcpy(square, from + i, sizeof square);
     transpose(square);

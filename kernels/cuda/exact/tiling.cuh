@@ -68,10 +68,10 @@ template <class S> Grid plan_grid(const reduction &r, size_t resident) {
   for (size_t run_bytes = AXES_RUN_BYTES;; run_bytes /= 2) {
     const int bits = worker_bits<S>(slots, loads, inside, run_bytes / bytes, resident);
     const size_t tile_slots = AXES_THREADS >> bits, tiles = ceil_div(slots, tile_slots);
-    const size_t batch = (size_t)S::IN_FLIGHT << bits;
+    const size_t batch = MAX((size_t)S::IN_FLIGHT << bits, 1);
     const size_t shares = tile_shares(tiles, tile_slots * S::PARTS, loads / batch, resident);
     if (shares == 1 || shares * tile_slots * S::RESULTS <= affordable || run_bytes == AXES_MIN_RUN_BYTES)
-      return {{bits, inside, ceil_div(ceil_div(loads, shares), batch) * batch}, tiles, shares};
+      return {{bits, inside, ceil_div(ceil_div(loads, MAX(shares, 1)), batch) * batch}, tiles, shares};
   }
 }
 

@@ -23,7 +23,7 @@ template <ulpsum_type T> __device__ raw_term load_at(const reduction &r, size_t 
   if constexpr (T == ULPSUM_DEFAULT)
     return load_term(&r, advance(the_origin(), &r.summed.loop[0], i));
   else
-    return {__ldcs((const Bits<T> *)r.first[THE_VALUES] + i), 0, 1};
+    return {load_bits(r.first[THE_VALUES], i, T), 0, 1};
 }
 
 template <ulpsum_type T> __device__ void add_at(cell_table table, size_t i, const reduction &r, raw_term t) {

@@ -111,7 +111,7 @@ __global__ void __launch_bounds__(THREADS)
   const size_t thread = (size_t)blockIdx.x * THREADS + threadIdx.x;
   const bool exists = thread < segments.count;
   const size_t number = segments.of_thread(exists ? thread : 0, r.kept.count);
-  const bool starts_line = segments.per_line == 1 || number % segments.per_line == 0;
+  const bool starts_line = segments.per_line <= 1 || number % segments.per_line == 0;
   run mine = segments.at(r, results, number);
   mine.n = exists ? mine.n : 0;
   await_earlier_work();
@@ -134,7 +134,7 @@ Segments plan_segments(const reduction &r) {
   const size_t n = r.summed.count, lines = r.kept.count;
   const size_t least = r.type == ULPSUM_F64 ? 5 : 1;
   const size_t tiles = MAX(ceil_div(n * lines, WANTED_THREADS * WARP), least) | 1;
-  const size_t length = lines >= ENOUGH_LINES ? n : MIN(tiles * WARP, n);
+  const size_t length = MAX(lines >= ENOUGH_LINES ? n : MIN(tiles * WARP, n), 1);
   const bool across = lines > 1 && stride_rank(&r.kept.loop[0]) < stride_rank(&r.summed.loop[0]);
   return {length, ceil_div(n, length), ceil_div(n, length) * lines, across};
 }
