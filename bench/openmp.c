@@ -2,20 +2,30 @@
 #include "bench/peers.h"
 #include "kernels/cpu/simd/vectors.h"
 
-#define SUM_IN(real_type)                                                                                    \
-  real_type sum = 0;                                                                                         \
-  _Pragma("omp parallel for simd reduction(+ : sum)") for (size_t i = 0; i < t->n; i++) sum +=               \
-      ((const real_type *)t->x)[i];                                                                          \
-  *(real_type *)t->result = sum
+// The values and their count are plain arguments, or gcc would not vectorise the loop over floats.
+static float sum_floats(const float *x, size_t n) {
+  float sum = 0;
+#pragma omp parallel for simd reduction(+ : sum)
+  for (size_t i = 0; i < n; i++)
+    sum += x[i];
+  return sum;
+}
+
+static double sum_doubles(const double *x, size_t n) {
+  double sum = 0;
+#pragma omp parallel for simd reduction(+ : sum)
+  for (size_t i = 0; i < n; i++)
+    sum += x[i];
+  return sum;
+}
 
 peer_run FOR_ISA(openmp_sum);
 
 ulpsum_status FOR_ISA(openmp_sum)(device *cpu, const task *t) {
   (void)cpu;
-  if (t->type == ULPSUM_F64) {
-    SUM_IN(double);
-  } else {
-    SUM_IN(float);
-  }
+  if (t->type == ULPSUM_F64)
+    *(double *)t->result = sum_doubles(t->x, t->n);
+  else
+    *(float *)t->result = sum_floats(t->x, t->n);
   return ULPSUM_OK;
 }

@@ -24,6 +24,7 @@ set yrange [LEAST_ULPS / 2:top * 5]
 set ylabel "Worst error on ".WORST_OF." (ulps)" noenhanced
 set xlabel "Throughput (GB/s)"
 set xrange [0:*]
+set xtics font ",10"
 set offsets 0, graph 0.05, 0, 0
 set arrow from graph 0, first 0.5 to graph 1, first 0.5 nohead lc rgb "#888888" dt 3
 set label "half an ulp" at graph 0.02, first 0.5 offset 0, -0.7 textcolor rgb "#666666" font ",11"

@@ -86,7 +86,7 @@ def test_index_add_of_an_array_to_itself(make):
 @pytest.mark.parametrize("width", [1, 16])
 def test_a_key_out_of_range_changes_nothing(make, bad, width):
     out = make(np.ones((3, width)))
-    with pytest.raises(ValueError, match="a key is negative, or is not less"):
+    with pytest.raises(ValueError, match=f"key 2 is {bad}, and there are 3 groups"):
         ulpsum.index_add(out, make(np.array([0, 1, bad])), make(np.ones((3, width))))
     assert_same(out, np.ones((3, width)))
 
@@ -114,6 +114,17 @@ def test_views_lists_and_complex_values():
     assert_same(ulpsum.cumsum(np.array([1 + 1j, 2 - 3j])), [1 + 1j, 3 - 2j])
     assert_same(ulpsum.sum(np.array([1 + 1j, 2, 3j]), by=[0, 1, 0]), [1 + 4j, 2])
     assert_same(ulpsum.index_add(np.zeros(3, "f2"), [2, 2], 0.5), [0, 0, 1])
+
+
+def test_jax_arrays():
+    jnp = pytest.importorskip("jax.numpy")
+    x, keys = jnp.array([[1e8, 1.0], [-1e8, 2.0]]), jnp.array([1, 1])
+    assert_same(ulpsum.cumsum(x), [1e8, 1e8, 1, 3])
+    assert_same(ulpsum.sum(x, by=keys), [[0, 0], [0, 3]])
+    with pytest.raises(ValueError, match="key 0 is 1"):
+        ulpsum.sum(x, by=keys, groups=1)
+    with pytest.raises(TypeError, match="out must be an array of"):
+        ulpsum.index_add(x, keys, x)
 
 
 def test_a_value_leaves_no_trace_once_it_is_out_of_the_window():
@@ -149,7 +160,7 @@ def test_windows_refuse_a_gpu(make):
         ({"by": np.zeros(3)}, "must be integers"),
         ({"by": ["a", "b", "a"]}, "integers"),
         ({"by": np.zeros((3, 1), int)}, "must be a vector"),
-        ({"by": [0, 1, 2], "groups": 2}, "not less than the number of groups"),
+        ({"by": [0, 1, 2], "groups": 2}, "key 2 is 2, and there are 2 groups"),
         ({"by": [0, 1, 2], "groups": 0}, "no groups"),
         ({"by": [0, 1, 2**40]}, "number of groups must be"),
         ({"by": [0, 0, 0], "window": 2}, "not both"),

@@ -23,8 +23,9 @@ class Accumulator:
     With an `axis`, it is an array of sums: see ArrayAccumulator.
     """
 
-    def __new__(cls, values: Any = None, *, squares: bool = False, axis: int | None = None) -> "Accumulator":
-        return super().__new__(cls if axis is None or issubclass(cls, ArrayAccumulator) else ArrayAccumulator)
+    def __new__(cls, *arguments: Any, **options: Any) -> "Accumulator":
+        is_array = cls is Accumulator and options.get("axis") is not None
+        return super().__new__(ArrayAccumulator if is_array else cls)
 
     def __init__(self, values: Any = None, *, squares: bool = False, axis: int | None = None) -> None:
         self._state = bytearray(_core.MOMENTS_BYTES if squares else _core.ACCUMULATOR_BYTES)

@@ -1,7 +1,10 @@
 """Reductions that keep their axis: by keys, over prefixes and over windows."""
 
+import array
+import contextlib
 import functools
 import operator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from . import _core
@@ -48,6 +51,26 @@ def _by_keys(wanted: Wanted, keys: View, length: int) -> Grouping:
     return Grouping(_core.KEYS, groups, keys[0], keys[1])
 
 
+@contextlib.contextmanager
+def _naming_bad_key(keys: View, groups: int) -> Iterator[None]:
+    """The library says only that there is one."""
+    try:
+        yield
+    except ValueError as error:
+        owner = keys[3][0] if isinstance(keys[3], tuple) else keys[3]
+        if hasattr(owner, "nonzero"):
+            places = ((owner < 0) | (owner > groups - 1)).nonzero()
+            place = int(places[0][0]) if len(places) and len(places[0]) else None
+        else:
+            listed = owner if isinstance(owner, array.array) else ()
+            place = next((i for i, key in enumerate(listed) if not 0 <= key < groups), None)
+        if place is None:
+            raise
+        raise ValueError(
+            f"{error}: key {place} is {int(owner[place])}, and there are {groups} groups"
+        ) from None
+
+
 def _over_windows(wanted: Wanted) -> Grouping:
     window = operator.index(wanted.window)
     least = window if wanted.min_count is None else operator.index(wanted.min_count)
@@ -86,14 +109,18 @@ def finish_groups(terms: Terms, axis: Any, dtype: Any, wanted: Wanted) -> Any:
     shape = list(terms.values[2])
     axis = one_axis(axis, len(shape))
     terms.library.check_places(terms.values)
-    if wanted.by is not None:
-        keys = _keys(wanted.by, terms.values)
-        grouping = _by_keys(wanted, keys, shape[axis])
-        shape[axis] = grouping.groups
-    else:
-        grouping = Grouping(_core.PREFIXES) if wanted.window is None else _over_windows(wanted)
-    details, code = _with_grouping(terms, grouping), result_type(dtype, terms.code)
-    return terms.library.compute(_core.REDUCE, terms.values, details, 1 << axis, 0, tuple(shape), code)
+
+    def compute(grouping: Grouping) -> Any:
+        details, code = _with_grouping(terms, grouping), result_type(dtype, terms.code)
+        return terms.library.compute(_core.REDUCE, terms.values, details, 1 << axis, 0, tuple(shape), code)
+
+    if wanted.by is None:
+        return compute(Grouping(_core.PREFIXES) if wanted.window is None else _over_windows(wanted))
+    keys = _keys(wanted.by, terms.values)
+    grouping = _by_keys(wanted, keys, shape[axis])
+    shape[axis] = grouping.groups
+    with _naming_bad_key(keys, grouping.groups):
+        return compute(grouping)
 
 
 def index_add(out: Any, index: Any, values: Any) -> Any:
@@ -115,5 +142,6 @@ def index_add(out: Any, index: Any, values: Any) -> Any:
     grouping = _by_keys(Wanted(index, target[2][0]), keys, shape[0])._replace(adds_to_results=True)
     details = _with_grouping(terms._replace(library=library, values=target), grouping)
     write = functools.partial(_core.reduce, _core.REDUCE, terms.values[0], details, 1, 0, target[1])
-    library.update(out, [terms.values, keys], write)
+    with _naming_bad_key(keys, grouping.groups):
+        library.update(out, [terms.values, keys], write)
     return out
