@@ -1,6 +1,6 @@
 #include "cli/outcome.h"
 
-#include <csv.h>
+#include <ctype.h>
 
 #include "files/memory.h"
 #include "kernels/api/plan.h"
@@ -43,12 +43,13 @@ static void print_as_json(const arguments *a, const device *on, const outcome *o
                        o->has_labels ? labels_json(t) : NULL));
 }
 
-// In quotes, as in CSV, if it could pass for several cells, for none or for a comment.
+// A control character, which could start a cell or a line or steer the terminal, is written as in C.
 static void print_label(const char *label) {
-  if (strpbrk(label, "\t\r\n\"") || !*label || *label == '#')
-    csv_fwrite(stdout, label, strlen(label));
-  else
-    fputs(label, stdout);
+  for (const unsigned char *c = (const unsigned char *)label; *c; c++)
+    if (iscntrl(*c))
+      printf("\\x%02x", *c);
+    else
+      putchar(*c);
   putchar('\t');
 }
 

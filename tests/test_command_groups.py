@@ -34,7 +34,7 @@ def test_odd_labels_and_empty_cells():
     found = ulpsum_json("mean", "-", "--by=key", input=text)
     assert found["labels"] == ["7", "07", "gap", "", "a\tb", "Total"]
     assert (found["decimal"], found["empty_cells"]) == (["16.5", "2", "nan", "4", "8", "16"], 1)
-    assert '\n""\t4\n"a\tb"\t8\n' in ulpsum("sum", "-", "--by=key", input=text).stdout
+    assert "\n\t4\na\\x09b\t8\n" in ulpsum("sum", "-", "--by=key", input=text).stdout
 
 
 def test_numbers_as_labels_without_a_header():

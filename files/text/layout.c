@@ -174,7 +174,7 @@ static size_t find_column(layout *l, const char *wanted, const char *option) {
 }
 
 static void choose_column(layout *l, const char *wanted) {
-  const size_t chosen = find_column(l, wanted, "--column");
+  const size_t chosen = *l->problem ? 0 : find_column(l, wanted, "--column");
   if (!chosen)
     return;
   if (l->roles[chosen - 1] == LABELS)
