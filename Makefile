@@ -48,6 +48,7 @@ help:
 	@echo 'make test       run the tests; make sanitize runs them under the sanitizers'
 	@echo 'make examples   run the examples'
 	@echo 'make lint       check format and lint; make format mends the format'
+	@echo 'make wheel      a manylinux wheel of the Python package, in dist/'
 	@echo 'make install    install under PREFIX ($(PREFIX)), staged in DESTDIR if given'
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,5 +1,6 @@
 """Lets setuptools package the extension that the Makefile builds."""
 
+import importlib.util
 import re
 import runpy
 import subprocess
@@ -13,12 +14,16 @@ BUILD = "build/wheel"
 runpy.run_path("python/check_version.py")
 
 
+def dlpack_folder() -> str:
+    """DLPack's makers publish its header in this package. Without that, the system's header serves."""
+    package = importlib.util.find_spec("tvm_ffi")
+    return str(Path(package.origin).parent / "include") if package and package.origin else ""
+
+
 class BuildWithMake(build_ext):
     def build_extension(self, ext: Extension) -> None:
-        subprocess.run(
-            ["make", "python-extension", f"BUILD={BUILD}", f"PYTHON={sys.executable}", "CFLAGS=-O3"],
-            check=True,
-        )
+        settings = [f"BUILD={BUILD}", f"PYTHON={sys.executable}", f"DLPACK={dlpack_folder()}", "CFLAGS=-O3"]
+        subprocess.run(["make", "python-extension", *settings], check=True)
         target = Path(self.get_ext_fullpath(ext.name))
         target.parent.mkdir(parents=True, exist_ok=True)
         self.copy_file(f"{BUILD}/python/ulpsum/_core.abi3.so", str(target))

@@ -214,6 +214,37 @@ ULPSUM_API ulpsum_status ulpsum_round_mean(const ulpsum_accumulator *total, ulps
 ULPSUM_API void ulpsum_export(const ulpsum_accumulator *total, int64_t vector[ULPSUM_VECTOR_LENGTH]);
 ULPSUM_API ulpsum_status ulpsum_import(ulpsum_accumulator *total, const int64_t vector[ULPSUM_VECTOR_LENGTH]);
 
+// An accumulator for loops: it gathers single values, and adds them in batches. All zero bytes is the empty
+// sum, and the fields are private.
+#define ULPSUM_BATCH 1024
+typedef struct {
+  ulpsum_accumulator total;
+  size_t waiting;
+  double batch[ULPSUM_BATCH];
+} ulpsum_adder;
+
+// Returns the adder's own accumulator, which then holds every value so far.
+ULPSUM_API ulpsum_accumulator *ulpsum_flush(ulpsum_adder *adder);
+// The correctly rounded sum so far.
+ULPSUM_API double ulpsum_adder_f64(ulpsum_adder *adder);
+
+// For `sum += x`. It does no arithmetic itself, so the caller's compiler flags cannot spoil it.
+static inline void ulpsum_push(ulpsum_adder *adder, double x) {
+  const size_t place = adder->waiting;
+  adder->batch[place] = x;
+  adder->waiting = place + 1;
+  if (place + 1 == ULPSUM_BATCH)
+    ulpsum_flush(adder);
+}
+
+// reduction(ulpsum : total), for adders and accumulators. Each thread's starts as zeros.
+#ifdef _OPENMP
+// clang-format off
+#pragma omp declare reduction(ulpsum : ulpsum_adder : ulpsum_merge(&omp_out.total, ulpsum_flush(&omp_in)))
+#pragma omp declare reduction(ulpsum : ulpsum_accumulator : ulpsum_merge(&omp_out, &omp_in))
+// clang-format on
+#endif
+
 // An accumulator that also holds squares, or products with weights. All zero bytes is empty, and the fields
 // are private.
 typedef struct {

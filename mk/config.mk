@@ -1,11 +1,12 @@
-# Compilers and flags. Override any of the first group on the command line; NVCC= or MPICC= leaves
-# that part out.
+# Compilers and flags. Override any of the first group on the command line; NVCC=, MPICC= or FORTRAN=
+# leaves that part out.
 
 BUILD = build
 PREFIX = /usr/local
 CFLAGS ?= -O3 -g1
 NVCC := $(shell command -v nvcc || command -v /usr/local/cuda/bin/nvcc)
 MPICC := $(shell command -v mpicc)
+FORTRAN := $(shell command -v gfortran)
 PYTHON = python3
 # Machine code for each of these, and PTX for the last, which newer cards compile on first use.
 CUDA_ARCHS = 75 80 90
@@ -59,7 +60,7 @@ SETTINGS := $(BUILD)/settings $(BUILD)/include/every_method.h
 update = @mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) > $@
 .PHONY: always
 $(BUILD)/settings: always
-	$(call update,'$(CC) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(CUDA_ARCHS) $(MPICC)')
+	$(call update,'$(CC) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(CUDA_ARCHS) $(MPICC) $(FORTRAN)')
 $(BUILD)/include/every_method.h: always
 	$(call update,$(patsubst %,'#include "%"',$(sort $(wildcard algorithms/methods/*.h))))
 

@@ -7,6 +7,7 @@ PROBE_libmpfr-dev = $(call has_header,mpfr.h)
 PROBE_librandom123-dev = $(call has_header,Random123/philox.h)
 PROBE_libopenblas-openmp-dev = $(call has_header,cblas.h,$(OPENBLAS_CFLAGS))
 PROBE_libcmocka-dev = $(call has_header,cmocka.h)
+PROBE_libdlpack-dev = $(call has_header,dlpack/dlpack.h,$(DLPACK_CFLAGS))
 PROBE_libcsv-dev = $(call has_header,csv.h)
 PROBE_libzip-dev = $(call has_header,zip.h)
 PROBE_zlib1g-dev = $(call has_header,zlib.h)
@@ -16,6 +17,7 @@ PROBE_g++ = $(CXX) --version >/dev/null
 PROBE_gnuplot-nox = command -v gnuplot >/dev/null
 PROBE_python3-venv = $(PYTHON) -c 'import ensurepip'
 PROBE_python3-dev = test -f $(PYTHON_INCLUDE)/Python.h
+PROBE_cmake = command -v cmake >/dev/null
 PROBE_pkg-config = command -v pkg-config >/dev/null
 
 # An MPI that is already there, Open MPI or MPICH, is left alone.
@@ -41,6 +43,6 @@ CLANG_TIDY = clang-tidy-22
 
 .PHONY: deps lint-deps
 lint-deps:
-	$(call install_packages,$(CLANG_FORMAT) $(CLANG_TIDY))
+	$(call install_packages,$(CLANG_FORMAT) $(CLANG_TIDY) gfortran)
 deps:
 	$(call install_packages,$(PACKAGES))

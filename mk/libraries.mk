@@ -1,4 +1,4 @@
-# libulpsum, and libulpsum_cuda and libulpsum_mpi where their compilers are found.
+# libulpsum, and libulpsum_cuda, libulpsum_mpi and libulpsum_fortran where their compilers are found.
 
 CPU_EXACT := $(wildcard kernels/cpu/exact/*_kernel.c)
 OBJECTS_ulpsum := $(call variants,kernels/cpu/methods/ordered.c,$(ISAS),32 64) $(call variants,$(CPU_EXACT),$(ISAS),64) \
@@ -6,8 +6,9 @@ OBJECTS_ulpsum := $(call variants,kernels/cpu/methods/ordered.c,$(ISAS),32 64) $
 OBJECTS_ulpsum_cuda := $(call objects,$(wildcard $(addprefix kernels/cuda/,exact/*.cu groups/*.cu prefixes/*.cu *.cu))) \
   $(call variants,kernels/cuda/methods/ordered.cu,cuda,32 64)
 OBJECTS_ulpsum_mpi := $(call objects,$(wildcard kernels/mpi/*.c))
+OBJECTS_ulpsum_fortran := $(call objects,include/ulpsum.f90 kernels/fortran/sums.c)
 
-LIBRARIES := ulpsum $(if $(NVCC),ulpsum_cuda) $(if $(MPICC),ulpsum_mpi)
+LIBRARIES := ulpsum $(if $(NVCC),ulpsum_cuda) $(if $(MPICC),ulpsum_mpi) $(if $(FORTRAN),ulpsum_fortran)
 STATIC_LIBRARIES := $(if $(NVCC),$(BUILD)/libulpsum_cuda.a) $(BUILD)/libulpsum.a
 
 .PHONY: libraries
@@ -21,6 +22,19 @@ LINKER_ulpsum_mpi = $(MPICC)
 LIBS_ulpsum_mpi = -L$(BUILD) -lulpsum -Wl,-rpath,'$$ORIGIN'
 $(BUILD)/libulpsum_mpi.so.$(VERSION): $(BUILD)/libulpsum.so
 $(OBJECTS_ulpsum_mpi): private override CC = $(MPICC)
+
+LINKER_ulpsum_fortran = $(FORTRAN)
+LIBS_ulpsum_fortran = $(if $(MPICC),-L$(BUILD) -lulpsum_mpi $(MPI_LIBS)) $(LIBS_ulpsum_mpi) -lm
+MPI_LIBS = $(filter -L% -l% -Wl%,$(shell $(MPICC) -show))
+FORTRAN_CFLAGS = $(if $(MPICC),-DULPSUM_MPI) -idirafter $(shell $(FORTRAN) -print-file-name=include)
+$(BUILD)/libulpsum_fortran.so.$(VERSION): $(BUILD)/libulpsum.so $(if $(MPICC),$(BUILD)/libulpsum_mpi.so)
+$(call objects,kernels/fortran/sums.c): private override CC := $(or $(MPICC),$(CC))
+$(call objects,kernels/fortran/sums.c): private EXTRA = $(FORTRAN_CFLAGS)
+$(BUILD)/include/ulpsum.f90: mk/each_rank.awk include/ulpsum.f90.in
+	$(call SAY,awk) awk -f $^ > $@
+# This also writes ulpsum.mod. -frecursive keeps local variables on the stack, as threads need.
+$(call objects,include/ulpsum.f90): $(BUILD)/include/ulpsum.f90 $(SETTINGS)
+	$(call SAY,fortran) $(FORTRAN) -O1 -std=f2018 -Wall $(if $(WERROR),-Werror) -frecursive -fPIC -J$(BUILD)/include -c $< -o $@
 
 .SECONDEXPANSION:
 $(BUILD)/lib%.a: $$(OBJECTS_$$*)

@@ -2,13 +2,14 @@
 
 CODE_FOLDERS := $(wildcard algorithms analysis bench cli examples files include kernels python report tests)
 CODE := $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-TIDY_UNITS := $(filter-out $(if $(NVCC),,%.cu python/core/cuda/%),$(filter %.c %.cpp %.cu,$(CODE)))
+TIDY_UNITS := $(filter-out $(if $(NVCC),,%.cu python/core/cuda/%) $(if $(FORTRAN),,kernels/fortran/%),$(filter %.c %.cpp %.cu,$(CODE)))
 
 TIDY_FLAGS = -Wcomma $(INCLUDES) -D_GNU_SOURCE -DISA=avx2 -DACCUMULATOR_BITS=64 $(CUDA_CFLAGS) \
   -isystem $(PYTHON_INCLUDE) $(patsubst -I%,-isystem %,$(OPENBLAS_CFLAGS) $(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
 TIDY_FLAGS.c = -std=gnu11 $(ISA_FLAGS_avx2) -idirafter $(shell $(CC) -print-file-name=include) \
   '-D__malloc__(...)=__malloc__'
 tidy/kernels/cpu/methods/% tidy/%_kernel.c tidy/%_isa.c: TIDY_FLAGS += $(VECTOR_FLAGS)
+tidy/kernels/fortran/%: TIDY_FLAGS += $(FORTRAN_CFLAGS)
 TIDY_FLAGS.cpp = -std=c++17
 # The analyzer would follow the calls into fast_float, and report on that.
 tidy/files/decimal.cpp: TIDY_OPTIONS = --checks=-clang-analyzer-security.ArrayBound

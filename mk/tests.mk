@@ -39,7 +39,7 @@ test: $(TEST_PROGRAMS) $(VENV)/tests.installed
 
 test-programs: $(TEST_PROGRAMS)
 
-test-python: $(TEST_PROGRAMS) $(VENV)/tests.installed | $(call need,pkg-config gnuplot-nox)
+test-python: $(TEST_PROGRAMS) $(VENV)/tests.installed | $(call need,cmake pkg-config gnuplot-nox)
 	+@ULPSUM_BUILD=$(BUILD) $(VENV)/bin/pytest -q $(PYTEST_FLAGS)
 
 # The tests use more threads than most machines have cores, where spinning would crawl.
@@ -48,7 +48,7 @@ test-c: $(C_TESTS)
 
 # -w: gcc warns that it cannot unroll the instrumented loops.
 sanitize:
-	@SKIP='*2_to_the_32*' $(MAKE) BUILD=$(BUILD)/sanitize NVCC= MPICC= test-c \
+	@SKIP='*2_to_the_32*' $(MAKE) BUILD=$(BUILD)/sanitize NVCC= MPICC= FORTRAN= test-c \
 	  CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DULPSUM_CHECKS -w' WERROR=
 
 # Needs clang. The first byte of each input chooses the options.

@@ -46,6 +46,28 @@ static void any_order_and_split_give_the_same_vector(void **state) {
   }
 }
 
+static void a_parallel_loop_adds_one_value_at_a_time(void **state) {
+  (void)state;
+  enum { LONGEST = 5 * ULPSUM_BATCH };
+  static double x[LONGEST];
+  generator g = {9, 0};
+  for (int trial = 1; trial <= 40; trial++) {
+    const size_t n = trial % 4 ? random_length(&g, LONGEST) : (size_t)trial / 8 * ULPSUM_BATCH;
+    fill_hostile(&g, x, n, ULPSUM_F64, ULPSUM_F64);
+    ulpsum_adder adder = {0};
+    ulpsum_accumulator total = {0};
+#pragma omp parallel for num_threads(trial % 5 + 1) reduction(ulpsum : adder, total)
+    for (size_t i = 0; i < n; i++) {
+      ulpsum_push(&adder, x[i]);
+      ulpsum_add_value(&total, x[i]);
+    }
+    const double want = true_sum(x, n, ULPSUM_F64, ULPSUM_F64);
+    assert_true(same_value(ulpsum_adder_f64(&adder), want));
+    assert_true(same_value(rounded(&total, ULPSUM_F64), want));
+    assert_int_equal(ulpsum_count(ulpsum_flush(&adder)), n);
+  }
+}
+
 // What users have stored must keep its meaning.
 static void version_1_of_the_vector_is_fixed(void **state) {
   (void)state;
@@ -149,11 +171,10 @@ static void the_device_accumulator_equals_the_hosts(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {ON_CPU(any_order_and_split_give_the_same_vector),
-                                     ON_CPU(version_1_of_the_vector_is_fixed),
-                                     ON_CPU(doubling_never_overflows),
-                                     ON_CPU(the_stated_number_of_vectors_may_be_added),
-                                     ON_CPU(malformed_vectors_are_refused),
-                                     ON_GPU(the_device_accumulator_equals_the_hosts)};
+  const struct CMUnitTest tests[] = {
+      ON_CPU(any_order_and_split_give_the_same_vector),  ON_CPU(a_parallel_loop_adds_one_value_at_a_time),
+      ON_CPU(version_1_of_the_vector_is_fixed),          ON_CPU(doubling_never_overflows),
+      ON_CPU(the_stated_number_of_vectors_may_be_added), ON_CPU(malformed_vectors_are_refused),
+      ON_GPU(the_device_accumulator_equals_the_hosts)};
   return RUN_TESTS(tests);
 }

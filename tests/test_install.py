@@ -3,9 +3,12 @@
 import math
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from conftest import MPI_ENVIRONMENT, ROOT, needs, run
+
+HARMONIC = math.fsum(1 / i for i in range(1, 1000001))
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +32,7 @@ def build(prefix, folder, compiler, example, package, *flags, static=False):
         package,
         env={"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"},
     )
-    run(compiler, example, *found.stdout.split(), *flags, cwd=folder)
+    run(compiler, Path(example).name, *found.stdout.split(), *flags, cwd=folder)
     return folder / "a.out"
 
 
@@ -43,7 +46,7 @@ def test_a_c_program(prefix, tmp_path, flags):
 def test_an_mpi_program(prefix, tmp_path):
     program = build(prefix, tmp_path, "mpicc", "mpi_sum.c", "ulpsum_mpi")
     done = run("mpirun", "-n", 3, program, env={"LD_LIBRARY_PATH": f"{prefix}/lib", **MPI_ENVIRONMENT})
-    assert float(done.stdout) == math.fsum(1 / i for i in range(1, 1000001))
+    assert float(done.stdout) == HARMONIC
 
 
 @needs("libulpsum_cuda.so")
@@ -57,8 +60,64 @@ def test_a_cuda_program(prefix, tmp_path, static):
     assert done.stdout == "1\n"
 
 
+@pytest.mark.parametrize("compiler", ["cc", "c++"])
+def test_an_openmp_loop(prefix, tmp_path, compiler):
+    flags = ["-fopenmp", "-Ofast", "-fno-reciprocal-math", "-Wall", "-Wpedantic", "-Werror"]
+    program = build(prefix, tmp_path, compiler, "openmp_sum.c", "ulpsum", *flags)
+    for threads in ("1", "2", "7"):
+        done = run(program, env={"LD_LIBRARY_PATH": f"{prefix}/lib", "OMP_NUM_THREADS": threads})
+        assert float(done.stdout) == HARMONIC
+
+
+def test_a_cmake_project(prefix, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "source")
+    run("cmake", "-S", "source", "-B", ".", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "--build", tmp_path)
+    assert float(run(tmp_path / "openmp_sum").stdout) == HARMONIC
+    for library, program in [("mpi", "mpi_sum"), ("cuda", "gpu_sum"), ("fortran", "ocean_heat")]:
+        if (prefix / f"lib/libulpsum_{library}.so").exists() and (library != "cuda" or shutil.which("nvcc")):
+            done = run(tmp_path / program, env=MPI_ENVIRONMENT, status=None)
+            assert done.returncode == 0 or "no usable NVIDIA GPU" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("wanted", "cause"), [("0.1", None), ("99", "requested version"), ("COMPONENTS hip", "no ulpsum::hip")]
+)
+def test_what_cmake_asks_for(prefix, tmp_path, wanted, cause):
+    lines = [
+        "cmake_minimum_required(VERSION 3.18)",
+        "project(any NONE)",
+        f"find_package(ulpsum {wanted} REQUIRED)",
+    ]
+    (tmp_path / "CMakeLists.txt").write_text("\n".join(lines))
+    done = run("cmake", ".", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path, status=1 if cause else 0)
+    assert (cause or "") in " ".join(done.stderr.split())
+
+
+@needs("libulpsum_fortran.so")
+def test_a_fortran_program(prefix, tmp_path):
+    program = build(prefix, tmp_path, "gfortran", "ocean_heat.f90", "ulpsum_fortran")
+    assert run(program, env={"LD_LIBRARY_PATH": f"{prefix}/lib"}).stdout == "2.0\n"
+
+
+@needs("libulpsum_fortran.so")
+@needs("libulpsum_mpi.so")
+def test_fortran_over_ranks(prefix, tmp_path):
+    def launch(ranks, *arguments, status=0):
+        environment = {"LD_LIBRARY_PATH": f"{prefix}/lib", **MPI_ENVIRONMENT}
+        return run("mpirun", "-n", ranks, *arguments, env=environment, status=status)
+
+    program = build(prefix, tmp_path, "mpifort", "global_sums.f90", "ulpsum_fortran")
+    assert [float(word) for word in launch(3, program).stdout.split()] == [HARMONIC, 500000500000]
+    program = build(prefix, tmp_path, "mpifort", "../tests/fortran_sums.f90", "ulpsum_fortran", "-O2")
+    for ranks in (1, 2, 8):
+        assert launch(ranks, program).stdout == "right\n"
+    for mistake, cause in [("mask", "shape"), ("weights", "real32"), ("rank", "ulpsum: ")]:
+        assert cause in launch(2, program, mistake, status=1).stderr
+
+
 def test_libraries_are_versioned_and_export_just_their_headers(prefix):
-    headers = sorted((prefix / "include").iterdir())
+    headers = sorted((prefix / "include").glob("*.h"))
     assert headers
     for header in headers:
         library = prefix / "lib" / f"lib{header.stem}.so"

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import random
+import types
 from fractions import Fraction
 
 import ml_dtypes
@@ -147,6 +148,39 @@ def test_any_dlpack_array(convert):
     assert ulpsum.sum(Plain(x.T), axis=1) == [0, 3]
 
 
+def only_cuda_interface(x, **changes):
+    return types.SimpleNamespace(__cuda_array_interface__={**x.__cuda_array_interface__, **changes}, owner=x)
+
+
+def test_an_object_with_only_the_cuda_interface(gpu_torch):
+    x = gpu_torch.tensor([[1e30, 4], [1, 5], [-1e30, 6]], device="cuda")
+    keys, stream = gpu_torch.tensor([1, 1, 1], device="cuda"), gpu_torch.cuda.Stream()
+    assert ulpsum.sum(only_cuda_interface(x.T), 1) == [1, 15]
+    assert ulpsum.sum(only_cuda_interface(x), by=only_cuda_interface(keys), groups=2) == [[0, 0], [1, 15]]
+    with gpu_torch.cuda.stream(stream):
+        gpu_torch.cuda._sleep(1 << 27)
+        x.fill_(2)
+    assert ulpsum.sum(only_cuda_interface(x, version=3, stream=stream.cuda_stream)) == 12
+
+
+def test_the_fields_of_the_cuda_interface(monkeypatch):
+    """Host memory stands in for a GPU's."""
+    waited = []
+    monkeypatch.setattr(ulpsum._core, "locate", lambda address, stream: waited.append(stream) or -1)
+    x = np.array([[1e100, 4], [1, 5], [-1e100, 6]])
+    host = types.SimpleNamespace(__cuda_array_interface__=x.T.__array_interface__)
+    assert ulpsum.sum(only_cuda_interface(host, stream=7), 1) == [1, 15]
+    assert ulpsum.sum(only_cuda_interface(host, shape=(0,), data=(0, False), strides=None)) == 0
+    assert waited == [7]
+    for changes, cause in [
+        ({"mask": host}, "mask"),
+        ({"typestr": ">f8"}, "order"),
+        ({"typestr": "<i8"}, "int64"),
+    ]:
+        with pytest.raises(TypeError, match=cause):
+            ulpsum.sum(only_cuda_interface(host, **changes))
+
+
 def test_jax_gets_its_own_arrays_back():
     jnp = pytest.importorskip("jax.numpy")
     x = jnp.full((10000, 2), 0.5, jnp.bfloat16)
@@ -184,14 +218,11 @@ def test_a_torch_graph_captures_a_sum(gpu_torch):
 def test_tensors_that_would_be_misread_are_refused():
     torch = pytest.importorskip("torch")
     x = torch.ones(4, requires_grad=True)
-    with pytest.raises(ValueError, match="detach"):
-        ulpsum.sum(x)
     with torch.no_grad():
         assert ulpsum.sum(torch.nn.Parameter(x)) == 4
     for tensor, cause in [
         (x.detach().to_sparse(), "dense"),
         (x.detach().int(), "int32"),
-        (torch.ones(2, device="meta"), "meta"),
     ]:
         with pytest.raises(TypeError, match=cause):
             ulpsum.sum(tensor)

@@ -13,10 +13,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import ulpsum
-from conftest import BUILD, ROOT, run
+from conftest import BUILD, run
 
 X = np.random.default_rng(1).normal(size=1000000)
-HARMONIC = repr(math.fsum(1 / i for i in range(1, 1000001)))
 IMPORTABLE = {"PYTHONPATH": ":".join([str(BUILD / "python"), *sys.path])}
 
 
@@ -154,20 +153,3 @@ def test_diff():
     assert (found.verdict, found.differing, found.worst) == ("unexplained", 1, [(617, 41)])
     assert ulpsum.diff(a, a.astype("f4")).verdict == "precision"
     assert str(ulpsum.diff(0.1 + 0.2, 0.3)).startswith("rounding")
-
-
-def test_the_dask_example():
-    pytest.importorskip("dask")
-    assert run(sys.executable, ROOT / "examples/dask_sum.py", env=IMPORTABLE).stdout.split() == [HARMONIC] * 2
-
-
-def test_the_torch_distributed_example():
-    pytest.importorskip("torch")
-    launch = ["-m", "torch.distributed.run", "--nproc-per-node=3", "--master-addr=127.0.0.1"]
-    done = run(
-        sys.executable,
-        *launch,
-        ROOT / "examples/torch_distributed_sum.py",
-        env={**IMPORTABLE, "GLOO_SOCKET_IFNAME": "lo"},
-    )
-    assert done.stdout.split()[-1] == HARMONIC

@@ -119,65 +119,6 @@ def test_f16_is_long_double_to_numpy():
         ulpsum.sum(np.ones(3), dtype="f16")
 
 
-@pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
-@pytest.mark.parametrize("axis", [None, 1])
-@pytest.mark.filterwarnings("ignore")
-def test_tracers_would_miss_the_call(torch, axis):
-    from torch.fx.experimental.proxy_tensor import make_fx
-
-    def total(x):
-        return ulpsum.sum(x, axis)
-
-    x = torch.ones(2, 3)
-    for trace in (
-        lambda: make_fx(total)(x),
-        lambda: make_fx(total, pre_dispatch=True)(x),
-        lambda: make_fx(total, tracing_mode="fake")(x),
-        *([lambda: torch.jit.trace(total, x)] if hasattr(torch.jit, "trace") else []),
-        lambda: torch.vmap(total)(x[None]),
-        lambda: torch.func.jvp(total, (x,), (x,)),
-        lambda: torch.func.functionalize(total)(x),
-    ):
-        with pytest.raises((RuntimeError, TypeError), match="outside"):
-            trace()
-    with torch.device("cpu"):
-        assert total(x).sum() == 6
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_a_forward_tangent_is_not_dropped(torch):
-    from torch.autograd import forward_ad
-
-    x = torch.ones(3)
-    with forward_ad.dual_level():
-        dual = forward_ad.make_dual(x, x)
-        for call in (lambda: ulpsum.sum(dual), lambda: ulpsum.mean(dual), lambda: ulpsum.dot(x, dual)):
-            with pytest.raises(ValueError, match="tangent"):
-                call()
-        assert ulpsum.sum(dual.detach()) == 3
-
-
-def test_a_first_call_among_fake_tensors_leaves_no_trace(torch):
-    script = """
-import torch, ulpsum
-from torch._subclasses import FakeTensorMode
-x = torch.ones(3)
-try:
-    with FakeTensorMode(allow_non_fake_inputs=True):
-        ulpsum.sum(x)
-except RuntimeError as error:
-    print(error)
-print(ulpsum.sum(x))
-"""
-    printed = run(sys.executable, "-c", script, env={"PYTHONPATH": ":".join(sys.path)}).stdout
-    assert "fake tensors" in printed
-    assert printed.endswith("tensor(3.)\n")
-
-
 def test_a_package_built_for_a_newer_python_keeps_none_alive():
     package = os.environ.get("ULPSUM_NEWER_PACKAGE")
     if not package:

@@ -52,6 +52,17 @@ void ulpsum_add_value(ulpsum_accumulator *total, double x) {
   accumulator_note(total, 1);
 }
 
+ulpsum_accumulator *ulpsum_flush(ulpsum_adder *adder) {
+  ulpsum_add(&adder->total, adder->batch, adder->waiting, ULPSUM_F64, &(ulpsum_options){.threads = 1});
+  adder->waiting = 0;
+  return &adder->total;
+}
+
+double ulpsum_adder_f64(ulpsum_adder *adder) {
+  const ulpsum_accumulator *total = ulpsum_flush(adder);
+  return bits_double(accumulator_round(total, 1, ULPSUM_F64));
+}
+
 void ulpsum_merge(ulpsum_accumulator *total, const ulpsum_accumulator *other) {
   accumulator_merge(total, other);
 }

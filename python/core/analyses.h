@@ -6,7 +6,7 @@
 #include "report/report.h"
 
 typedef struct {
-  operand source;
+  given_array source;
   table values;
   void *copy;
 } held_table;

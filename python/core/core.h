@@ -16,7 +16,7 @@
 #include "algorithms/formats.h"
 #include "analysis/task.h"
 
-// An array, from a buffer or from a tuple (address, type, shape, strides, unit, device, stream).
+// An array, from a buffer or from an Operand.
 typedef struct {
   ulpsum_array array;
   size_t n, shape[ULPSUM_MAX_DIMS];
@@ -24,26 +24,27 @@ typedef struct {
   int gpu; // the device's number, or -1
   ulpsum_stream stream;
   Py_buffer buffer;
-} operand;
+} given_array;
 
 // Functions that return bool have set an exception if they return false.
-bool open_operand(PyObject *object, operand *out);
-bool open_items(PyObject *object, operand *out, size_t item_bytes); // of a mask or of keys; 0 for floats
-void close_operand(operand *o);
-bool is_row_major(const operand *o);
+bool open_operand(PyObject *object, given_array *out);
+bool open_items(PyObject *object, given_array *out, size_t item_bytes); // of a mask or of keys; 0 for floats
+void close_operand(given_array *o);
+bool is_row_major(const given_array *o);
 
 // The values, row-major and aligned, in host memory. *copy is what to free afterwards, perhaps null.
-bool host_values(const operand *o, const void **values, void **copy);
+bool host_values(const given_array *o, const void **values, void **copy);
 
 // In gpu.c. If host_bytes is not 0, the task's result is that much host memory; the work gets zeros
 // on the device, which are then copied to it. Otherwise a grouping's scratch memory comes from `allocate`,
 // which takes a size and returns an address, and what owns that.
-bool run_on_gpu(const operand *o, task work, size_t host_bytes, PyObject *allocate);
-bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes);
+bool run_on_gpu(const given_array *o, task work, size_t host_bytes, PyObject *allocate);
+bool copy_from_gpu(const given_array *o, void *to, const void *from, size_t bytes);
 
 typedef PyObject *core_function(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 core_function core_reduce, core_quick, core_pack, core_unpack, core_merge, core_round, core_export,
     core_import;
+core_function core_read_dlpack, core_locate, core_stack, core_merge_stacks, core_round_stacks;
 core_function core_audit, core_explain, core_diff, core_diff_model, core_enter_modes, core_restore_modes;
 
 static inline bool fail(PyObject *kind, const char *message) {

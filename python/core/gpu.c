@@ -9,12 +9,20 @@ static bool no_cuda(void) {
   return false;
 }
 
-bool run_on_gpu(const operand *o, task work, size_t host_bytes, PyObject *allocate) {
+bool run_on_gpu(const given_array *o, task work, size_t host_bytes, PyObject *allocate) {
   return (void)o, (void)work, (void)host_bytes, (void)allocate, no_cuda();
 }
 
-bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
+bool copy_from_gpu(const given_array *o, void *to, const void *from, size_t bytes) {
   return (void)o, (void)to, (void)from, (void)bytes, no_cuda();
+}
+
+PyObject *core_locate(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+  (void)module;
+  (void)arguments;
+  (void)count;
+  no_cuda();
+  return NULL;
 }
 
 #else
@@ -38,7 +46,7 @@ static bool library_succeeded(ulpsum_status status) {
 }
 
 // The GIL is held throughout, so two threads' calls on one stream cannot interleave.
-static bool queue(const operand *o, const task *work) {
+static bool queue(const given_array *o, const task *work) {
   lease *held;
   if (!cuda_succeeded(take_lease(o->gpu, o->stream, &held)))
     return false;
@@ -71,7 +79,7 @@ static size_t scratch_bytes(task *work) {
 }
 
 // This waits for the verdict, except in a graph, where bad keys make the results NaN.
-static bool queue_with_scratch(const operand *o, task work, char *scratch) {
+static bool queue_with_scratch(const given_array *o, task work, char *scratch) {
   enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   const bool has_keys = work.grouping.kind == ULPSUM_KEYS;
   if (has_keys && !cuda_succeeded(cudaStreamIsCapturing(o->stream, &capture)))
@@ -85,7 +93,7 @@ static bool queue_with_scratch(const operand *o, task work, char *scratch) {
          succeeded(verdict);
 }
 
-static bool queue_in_place(const operand *o, task work, PyObject *allocate) {
+static bool queue_in_place(const given_array *o, task work, PyObject *allocate) {
   const size_t bytes = scratch_bytes(&work);
   if (!bytes)
     return queue(o, &work);
@@ -96,7 +104,7 @@ static bool queue_in_place(const operand *o, task work, PyObject *allocate) {
   return done;
 }
 
-static bool queue_and_fetch(const operand *o, task work, size_t bytes) {
+static bool queue_and_fetch(const given_array *o, task work, size_t bytes) {
   void *on_host = work.result, *memory;
   const size_t before = scratch_bytes(&work);
   if (!cuda_succeeded(allocate_on(o->gpu, before + bytes, &memory)))
@@ -110,19 +118,45 @@ static bool queue_and_fetch(const operand *o, task work, size_t bytes) {
   return done;
 }
 
-bool copy_from_gpu(const operand *o, void *to, const void *from, size_t bytes) {
+bool copy_from_gpu(const given_array *o, void *to, const void *from, size_t bytes) {
   visit v;
   const bool done = cuda_succeeded(enter_gpu(o->gpu, &v)) && fetch(to, from, bytes, o->stream);
   leave_gpu(v);
   return done;
 }
 
-bool run_on_gpu(const operand *o, task work, size_t host_bytes, PyObject *allocate) {
+bool run_on_gpu(const given_array *o, task work, size_t host_bytes, PyObject *allocate) {
   visit v;
   const bool done = cuda_succeeded(enter_gpu(o->gpu, &v)) &&
                     (host_bytes ? queue_and_fetch(o, work, host_bytes) : queue_in_place(o, work, allocate));
   leave_gpu(v);
   return done;
+}
+
+static bool wait_for(int gpu, cudaStream_t stream) {
+  visit v;
+  cudaError_t error = enter_gpu(gpu, &v);
+  if (!error) {
+    PyThreadState *state = PyEval_SaveThread();
+    error = cudaStreamSynchronize(stream);
+    PyEval_RestoreThread(state);
+  }
+  leave_gpu(v);
+  return cuda_succeeded(error);
+}
+
+PyObject *core_locate(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+  (void)module;
+  if (!has_arguments(count, 2))
+    return NULL;
+  const void *address = PyLong_AsVoidPtr(arguments[0]);
+  cudaStream_t stream = PyLong_AsVoidPtr(arguments[1]);
+  struct cudaPointerAttributes found;
+  if (PyErr_Occurred() || !cuda_succeeded(cudaPointerGetAttributes(&found, address)))
+    return NULL;
+  if (found.type == cudaMemoryTypeUnregistered)
+    return PyErr_Format(PyExc_ValueError, "CUDA knows no memory at this array's address, %p", address);
+  return !stream || wait_for(found.device, stream) ? PyLong_FromLong(found.device) : NULL;
 }
 
 #endif

@@ -16,7 +16,9 @@ static bool to_double(PyObject *item, Py_ssize_t index, double *value) {
                                                     isnan(*value) ? Py_NE : Py_EQ)
                              : NULL;
   const int same = verdict ? PyObject_IsTrue(verdict) : -1;
-  Py_XDECREF(whole), Py_XDECREF(number), Py_XDECREF(verdict);
+  Py_XDECREF(whole);
+  Py_XDECREF(number);
+  Py_XDECREF(verdict);
   if (!same)
     PyErr_Format(PyExc_ValueError, "item %zd, %.60R, is not exactly a float: round it with float() first",
                  index, item);

@@ -2,11 +2,17 @@
 
 #include "analysis/diff/model.h"
 #include "analysis/names.h"
+#include "python/core/stacks/stacks.h"
 
 #define FUNCTION(name, function)                                                                             \
   { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
 static PyMethodDef functions[] = {FUNCTION("reduce", core_reduce),
                                   FUNCTION("quick", core_quick),
+                                  FUNCTION("read_dlpack", core_read_dlpack),
+                                  FUNCTION("locate", core_locate),
+                                  FUNCTION("stack", core_stack),
+                                  FUNCTION("merge_stacks", core_merge_stacks),
+                                  FUNCTION("round_stacks", core_round_stacks),
                                   FUNCTION("pack", core_pack),
                                   FUNCTION("unpack", core_unpack),
                                   FUNCTION("merge", core_merge),
@@ -30,7 +36,7 @@ enum { HAS_CUDA = 1 };
 enum { HAS_CUDA = 0 };
 #endif
 enum { ACCUMULATOR_BYTES = sizeof(ulpsum_accumulator), MOMENTS_BYTES = sizeof(ulpsum_moments) };
-enum { KEYS = ULPSUM_KEYS, PREFIXES = ULPSUM_PREFIXES, WINDOWS = ULPSUM_WINDOWS };
+enum { KEYS = ULPSUM_KEYS, SEGMENTS = ULPSUM_SEGMENTS, PREFIXES = ULPSUM_PREFIXES, WINDOWS = ULPSUM_WINDOWS };
 enum { F16 = ULPSUM_F16, BF16 = ULPSUM_BF16, F32 = ULPSUM_F32, F64 = ULPSUM_F64 };
 
 static bool add_statistics(PyObject *module) {
@@ -60,7 +66,8 @@ PyMODINIT_FUNC PyInit__core(void) { // NOLINT(bugprone-reserved-identifier)
                    CONSTANT(ONLY_IN_B),     CONSTANT(CONTENTS_DIFFER),
                    CONSTANT(HAS_CUDA),      CONSTANT(ACCUMULATOR_BYTES),
                    CONSTANT(MOMENTS_BYTES), CONSTANT(KEYS),
-                   CONSTANT(PREFIXES),      CONSTANT(WINDOWS)};
+                   CONSTANT(PREFIXES),      CONSTANT(WINDOWS),
+                   CONSTANT(SEGMENTS),      CONSTANT(COUNT_TOTAL)};
   PyObject *module = PyModule_Create(&definition);
   bool failed = !module || PyModule_AddStringConstant(module, "VERSION", ULPSUM_VERSION) ||
                 PyModule_AddStringConstant(module, "METHODS", method_names());

@@ -6,7 +6,7 @@ static bool has_few_dims(Py_ssize_t dims) {
          fail(PyExc_ValueError, "an array may have at most 32 dimensions");
 }
 
-static bool from_buffer(PyObject *object, operand *o, size_t item_bytes) {
+static bool from_buffer(PyObject *object, given_array *o, size_t item_bytes) {
   if (PyObject_GetBuffer(object, &o->buffer, PyBUF_RECORDS_RO))
     return false;
   const char *format = o->buffer.format ? o->buffer.format : "B";
@@ -31,7 +31,7 @@ static bool from_buffer(PyObject *object, operand *o, size_t item_bytes) {
   return true;
 }
 
-static bool from_tuple(PyObject *tuple, operand *o) {
+static bool from_tuple(PyObject *tuple, given_array *o) {
   unsigned long long address, stream;
   int type;
   Py_ssize_t unit;
@@ -54,12 +54,12 @@ static bool from_tuple(PyObject *tuple, operand *o) {
   return !PyErr_Occurred();
 }
 
-bool open_items(PyObject *object, operand *o, size_t item_bytes) {
+bool open_items(PyObject *object, given_array *o, size_t item_bytes) {
   o->buffer.obj = NULL;
   o->gpu = -1;
   o->stream = NULL;
   o->n = 1;
-  if (!(PyTuple_CheckExact(object) ? from_tuple(object, o) : from_buffer(object, o, item_bytes))) {
+  if (!(PyTuple_Check(object) ? from_tuple(object, o) : from_buffer(object, o, item_bytes))) {
     close_operand(o);
     return false;
   }
@@ -70,14 +70,14 @@ bool open_items(PyObject *object, operand *o, size_t item_bytes) {
   return true;
 }
 
-bool open_operand(PyObject *object, operand *o) { return open_items(object, o, 0); }
+bool open_operand(PyObject *object, given_array *o) { return open_items(object, o, 0); }
 
-void close_operand(operand *o) {
+void close_operand(given_array *o) {
   if (o->buffer.obj)
     PyBuffer_Release(&o->buffer);
 }
 
-bool is_row_major(const operand *o) {
+bool is_row_major(const given_array *o) {
   size_t stride = type_bytes(o->array.type);
   for (int d = o->array.dims - 1; d >= 0 && o->n; stride *= o->shape[d--])
     if (o->shape[d] > 1 && o->strides[d] != (ptrdiff_t)stride)
@@ -85,7 +85,7 @@ bool is_row_major(const operand *o) {
   return true;
 }
 
-static void gather(const operand *o, const char *first, void *to) {
+static void gather(const given_array *o, const char *first, void *to) {
   size_t at[ULPSUM_MAX_DIMS] = {0};
   for (size_t i = 0; i < o->n; i++) {
     store_bits(to, i, o->array.type, load_bits(first, 0, o->array.type));
@@ -99,7 +99,7 @@ static void gather(const operand *o, const char *first, void *to) {
   }
 }
 
-bool host_values(const operand *o, const void **values, void **copy) {
+bool host_values(const given_array *o, const void **values, void **copy) {
   const size_t bytes = type_bytes(o->array.type);
   const char *first = o->array.data;
   *values = first;
@@ -108,8 +108,10 @@ bool host_values(const operand *o, const void **values, void **copy) {
     return true;
   if (!(*values = *copy = reallocarray(NULL, o->n, bytes)))
     return succeeded(ULPSUM_NO_MEMORY);
-  if (o->gpu < 0)
-    return gather(o, first, *copy), true;
+  if (o->gpu < 0) {
+    gather(o, first, *copy);
+    return true;
+  }
   if (is_row_major(o))
     return copy_from_gpu(o, *copy, first, o->n * bytes);
   size_t before = 0, span = bytes; // what the array reaches over

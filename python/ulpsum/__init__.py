@@ -1,6 +1,6 @@
 """Correctly rounded sums, statistics and dot products, with the same bits on every CPU and GPU.
 
-Takes NumPy, PyTorch and CuPy arrays, any other DLPack array or buffer, and lists.
+Takes NumPy, PyTorch, CuPy, Dask and xarray arrays, any other DLPack or CUDA array or buffer, and lists.
 """
 
 import importlib
@@ -11,9 +11,22 @@ from ._accumulator import Accumulator, ArrayAccumulator
 from ._audit import Audit, audit
 from ._diff import Comparison, diff
 from ._explain import Explanation, Judgement, explain
-from ._groups import index_add
 from ._reduce import METHODS
-from ._statistics import cumsum, dot, mean, nanmean, nanstd, nansum, nanvar, norm, std, sum, var, vecdot
+from ._statistics import (
+    cumsum,
+    dot,
+    index_add,
+    mean,
+    nanmean,
+    nanstd,
+    nansum,
+    nanvar,
+    norm,
+    std,
+    sum,
+    var,
+    vecdot,
+)
 
 __version__: str = _core.VERSION
 has_cuda: bool = bool(_core.HAS_CUDA)

@@ -1,17 +1,17 @@
 """The exact running sum."""
 
 import array
+import functools
 import operator
 import threading
 from collections.abc import Iterable
 from typing import Any, Self
 
 from . import _core
-from ._groups import one_axis
-from ._lookup import library_of
-from ._reduce import PLAIN_SUM
+from ._arrays.lookup import library_of
+from ._request import PLAIN_SUM, Request, checked_ddof, one_axis
 from ._stacks import add_rows, as_array, mean_of, module_of, sum_rows
-from ._terms import checked_ddof, gather
+from ._terms import gather
 from ._types import CODES
 
 
@@ -34,11 +34,24 @@ class Accumulator:
 
     def add(self, values: Any, *, where: Any = None, skipna: bool = False, weights: Any = None) -> Self:
         """Adds a number, or the values of an array that count. On a GPU, this waits for its stream."""
+        if library_of(values).is_lazy:
+            from ._dask import accumulate
+
+            empty = Accumulator(squares=len(self._state) == _core.MOMENTS_BYTES)
+            return self.merge(
+                accumulate(empty, values, Request("sum", where=where, skipna=skipna, weights=weights))
+            )
         terms = gather(values, PLAIN_SUM._replace(skipna=True) if skipna else PLAIN_SUM, where, weights)
         has_products = weights is not None or len(self._state) == _core.MOMENTS_BYTES
         part = bytearray(_core.MOMENTS_BYTES if has_products else _core.ACCUMULATOR_BYTES)
         _core.reduce(
-            _core.ADD_MOMENTS if has_products else _core.ADD, terms.values[0], terms.details, 0, 0, 0, part
+            _core.ADD_MOMENTS if has_products else _core.ADD,
+            terms.values.operand,
+            terms.details,
+            0,
+            0,
+            0,
+            part,
         )
         _core.merge(self._state, part)
         return self
@@ -133,6 +146,12 @@ class ArrayAccumulator(Accumulator):
         """Adds all that lies along the axis. To add one array to sums along axis 0, pass x[None]."""
         if where is not None or skipna or weights is not None:
             raise ValueError("an array of sums takes no where, skipna or weights")
+        if library_of(values).is_lazy:
+            from ._dask import slabs
+
+            return functools.reduce(
+                ArrayAccumulator.add, slabs(values, one_axis(self.axis, values.ndim)), self
+            )
         x = as_array(values)
         library_of(x).view(x)  # refuses what no reduction takes
         rows = module_of(x).moveaxis(x, one_axis(self.axis, x.ndim), 0)

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import _core
-from ._convert import is_from
+from ._arrays.convert import is_from
+from ._arrays.numpy import DTYPES
 from ._modes import DefaultModes
-from ._numpy import DTYPES
 from ._report import Report
 from ._types import CODES, NAMES
 

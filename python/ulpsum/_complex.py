@@ -4,9 +4,14 @@ import sys
 from numbers import Complex, Real
 from typing import Any
 
-from ._convert import is_from, to_numpy
+from ._arrays.convert import is_from, to_numpy
+from ._request import Request
 
 _PARTS = {"complex64": "float32", "complex128": "float64", "complex": "float64"}
+
+
+def is_allowed(request: Request) -> bool:
+    return request.name in ("sum", "mean") and request.shape is None
 
 
 def is_complex(x: Any) -> bool:

@@ -14,8 +14,10 @@ ADD: int
 ADD_MOMENTS: int
 REDUCE: int
 KEYS: int
+SEGMENTS: int
 PREFIXES: int
 WINDOWS: int
+COUNT_TOTAL: int
 PAIRED: int
 ONLY_IN_A: int
 ONLY_IN_B: int
@@ -23,8 +25,7 @@ CONTENTS_DIFFER: int
 ACCUMULATOR_BYTES: int
 MOMENTS_BYTES: int
 
-# An operand is a buffer of floats, or a tuple: (address, type, shape, strides or None, bytes in a unit of
-# stride, GPU or -1, stream). Nothing here checks that an address, or `out`, is what it claims to be.
+# An operand is a buffer of floats, or an Operand. Nothing here checks what lies at an address.
 
 # `details` is None for a sum, or else Details. `out` is an address on x's device, or a host buffer, or None
 # to have the one result returned.
@@ -34,6 +35,22 @@ def reduce(operation: int, x: Any, details: Any, axes: int, method: int, result:
 # `details` is, or a second vector for a dot product. None if the operands are not buffers of floats, or not
 # vectors of one length and type.
 def quick(single: Any, double: Any, x: Any, more: Any, /) -> Any: ...
+
+# Returns the address, the kind of number ("float", "int" and so on), its bits, the shape and the strides.
+def read_dlpack(capsule: Any, /) -> tuple[int, str, int, tuple[int, ...], tuple[int, ...] | None]: ...
+
+# The GPU that has this address. It waits for the stream, unless that is 0.
+def locate(address: int, stream: int, /) -> int: ...
+
+# A level is (total, scale, address), as core/stacks/stacks.h defines them. `make` takes the first two, and
+# returns the address of a new level. `wanted` is (statistic, whether weighted, ddof, type, number of terms).
+def stack(x: Any, details: Any, axes: int, make: Callable[[int, int], int], /) -> None: ...
+def merge_stacks(
+    levels: list[tuple[int, int, int]], size: int, make: Callable[[int, int], int], /
+) -> None: ...
+def round_stacks(
+    levels: list[tuple[int, int, int]], size: int, wanted: tuple[int, bool, int, int, int], out: int, /
+) -> None: ...
 def pack(numbers: list[Any], /) -> bytes: ...
 def unpack(values: bytearray, code: int, /) -> list[float]: ...
 def enter_default_modes() -> bytes: ...

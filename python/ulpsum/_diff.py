@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import _core
-from ._convert import require_aligned
-from ._library import Shape
+from ._arrays.convert import require_aligned
+from ._arrays.library import Shape
 from ._modes import DefaultModes
 from ._report import Report
 from ._sides import sides_of

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from . import _core
-from ._lookup import library_of
+from ._arrays.lookup import library_of
 from ._modes import DefaultModes
 from ._reduce import METHODS
 from ._report import Report
@@ -49,7 +49,7 @@ def _claim(result: Any, values_type: int) -> tuple[float, int, str]:
         return _printed(result)
     value = float(result)
     if hasattr(result, "dtype") and not isinstance(result, Integral):
-        return value, library_of(result).view(result)[1], ""
+        return value, library_of(result).view(result).code, ""
     fits_f32 = not abs(value) < 3e38 or struct.unpack("f", struct.pack("f", value))[0] == value
     is_exact = values_type == _core.F64 or (values_type == _core.F32 and fits_f32)
     return (value, 0, "") if is_exact else _printed(repr(value))
@@ -63,7 +63,7 @@ def explain(x: Any, *results: Any, of: str | None = None) -> Explanation:
     """
     view = library_of(x).view(x)
     with DefaultModes():
-        claims = [_claim(result, view[1]) for result in results]
-        n, exact, condition, by_method, judged, ok, report = _core.explain(view[0], claims, of)
+        claims = [_claim(result, view.code) for result in results]
+        n, exact, condition, by_method, judged, ok, report = _core.explain(view.operand, claims, of)
     methods = dict(zip(METHODS, by_method, strict=True))
     return Explanation(n, exact, condition, methods, [Judgement(*j) for j in judged], ok, report)

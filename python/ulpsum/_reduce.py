@@ -1,51 +1,43 @@
-"""The one path that every statistic takes."""
+"""The one path that every statistic of an array in memory takes."""
 
 import functools
 import operator
 from collections.abc import Sequence
-from typing import Any, SupportsIndex
+from typing import Any
 
 from . import _complex, _core
-from ._convert import require_keys_aligned
-from ._groups import Wanted, finish_groups, one_axis
-from ._library import ALL_AXES, Details, Shape
-from ._lookup import LIBRARIES, library_of
+from ._arrays.convert import require_keys_aligned
+from ._arrays.library import ALL_AXES, Shape
+from ._arrays.lookup import LIBRARIES, library_of
+from ._groups import finish_groups
+from ._request import PLAIN_SUM, Axis, Request, axes_of, details_of, listed_axes, one_axis
 from ._terms import Terms, gather, unmasked
 from ._types import result_type
 
 METHODS: tuple[str, ...] = tuple(_core.METHODS.split(", "))
-PLAIN_SUM = Details(_core.STATISTICS["sum"])
-_LINEAR = (_core.STATISTICS["sum"], _core.STATISTICS["mean"])
-Axis = SupportsIndex | Sequence[SupportsIndex] | None
 
 
 @functools.lru_cache(256)
-def _reduced(shape: Shape, axis: int | Shape | None, keepdims: bool) -> tuple[int, Shape]:
+def reduced(shape: Shape, axis: int | Shape | None, keepdims: bool) -> tuple[int, Shape]:
     """The axes as bits, and the shape of the results."""
-    dims, axes = len(shape), 0
-    for index in range(dims) if axis is None else (axis,) if isinstance(axis, int) else axis:
-        if not -dims <= index < dims:
-            raise ValueError(f"axis {index} is out of range for an array of {dims} dimensions")
-        if axes >> index % dims & 1:
-            raise ValueError(f"axis {index} is given twice")
-        axes |= 1 << index % dims
-    kept = [1 if axes >> d & 1 else length for d, length in enumerate(shape) if keepdims or not axes >> d & 1]
-    return axes, tuple(kept)
+    axes = listed_axes(axis, len(shape))
+    kept = [1 if d in axes else length for d, length in enumerate(shape) if keepdims or d not in axes]
+    return sum(1 << d for d in axes), tuple(kept)
 
 
-def _axes(axis: Axis) -> int | Shape | None:
+def _hashable(axis: Axis) -> int | Shape | None:
     if axis is None or type(axis) is int:
         return axis
     return tuple(map(operator.index, axis)) if isinstance(axis, Sequence) else operator.index(axis)
 
 
-def finish(terms: Terms, axis: Axis, dtype: Any, keepdims: bool, method: int = 0) -> Any:
+def _finish(terms: Terms, axis: Axis, dtype: Any, keepdims: bool, method: int = 0) -> Any:
     library, view, code, details, _ = terms
     operation, code = _core.SUM if method else _core.REDUCE, result_type(dtype, code)
     if axis is None and not keepdims:
         return library.compute(operation, view, details, ALL_AXES, method, (), code)
-    whole = details.shape or view[2]
-    axes, shape = _reduced(whole, _axes(axis), bool(keepdims))
+    whole = details.shape or view.shape
+    axes, shape = reduced(whole, _hashable(axis), bool(keepdims))
     if axes.bit_count() < len(whole):
         if method:
             raise ValueError("only the exact method sums along an axis")
@@ -53,67 +45,53 @@ def finish(terms: Terms, axis: Axis, dtype: Any, keepdims: bool, method: int = 0
     return library.compute(operation, view, details, axes, method, shape, code)
 
 
-def _reduce_complex(
-    x: Any,
-    details: Details,
-    axis: Axis,
-    dtype: Any,
-    keepdims: bool,
-    where: Any,
-    weights: Any,
-    wanted: Wanted | None,
-) -> Any:
-    x, where = unmasked(x, where)
-    if details.skipna:
+def _reduce_complex(x: Any, request: Request) -> Any:
+    x, where = unmasked(x, request.where)
+    if request.skipna:
         where = _complex.without_nan(x, where)
-    terms = gather(_complex.split(x), details._replace(skipna=False), where, weights, axis, parts=1)
-    shape, dtype = terms.values[2][:-1], _complex.part_type(dtype)
-    if wanted is not None:
-        return _complex.join(finish_groups(terms, one_axis(axis, len(shape)), dtype, wanted))
-    axes = _reduced(shape, _axes(axis), False)[0]
-    return _complex.join(finish(terms, [d for d in range(len(shape)) if axes >> d & 1], dtype, keepdims))
+    terms = gather(_complex.split(x), details_of(request.name), where, request.weights, request.axis, parts=1)
+    axes, dtype = axes_of(request, len(terms.values.shape) - 1), _complex.part_type(request.dtype)
+    if request.keeps_axis:
+        return _complex.join(finish_groups(terms, axes[0], dtype, request))
+    return _complex.join(_finish(terms, axes, dtype, request.keepdims))
 
 
-def reduce(
-    x: Any,
-    details: Details,
-    axis: Axis,
-    dtype: Any,
-    keepdims: bool,
-    where: Any,
-    weights: Any,
-    wanted: Wanted | None,
-) -> Any:
-    """`wanted` is None unless the results keep their axis."""
+def reduce(x: Any, request: Request) -> Any:
     library = LIBRARIES.get(type(x)) or library_of(x)
-    if wanted is not None:
-        axis = 0 if axis is None else axis
-        require_keys_aligned(x, axis, wanted.by)
-    elif axis is None and dtype is None and where is None and weights is None and not keepdims:
-        result = library.quick(x, None if details is PLAIN_SUM else details)
-        if result is not None:
-            return result
+    details = details_of(request.name, request.skipna, request.ddof)
+    if request.shape is not None:
+        details = details._replace(shape=request.shape)
+    keeps_axis = request.keeps_axis
+    if keeps_axis and request.axis is None:
+        x = library.flattened(x) if request.is_running else x
+        library, request = library_of(x), request._replace(axis=0)
+    if request.by is not None:
+        require_keys_aligned(x, request.axis, request.by)
     try:
-        if where is None and weights is None and library.takes_as_it_is:
+        if request.where is None and request.weights is None and library.takes_as_it_is:
             view = library.view(x)
-            terms = Terms(library, view, view[1], details, [])
+            terms = Terms(library, view, view.code, details, [])
         else:
-            terms = gather(x, details, where, weights, axis)
+            axis = None if request.shape else request.axis
+            terms = gather(x, details, request.where, request.weights, axis)
     except TypeError:
-        if details.statistic not in _LINEAR or not _complex.is_complex(x):
+        if not _complex.is_allowed(request) or not _complex.is_complex(x):
             raise
     else:
-        return (
-            finish(terms, axis, dtype, keepdims)
-            if wanted is None
-            else finish_groups(terms, axis, dtype, wanted)
-        )
-    return _reduce_complex(x, details, axis, dtype, keepdims, where, weights, wanted)
+        if keeps_axis:
+            return finish_groups(
+                terms, one_axis(request.axis, len(terms.values.shape)), request.dtype, request
+            )
+        return _finish(terms, request.axis, request.dtype, request.keepdims)
+    return _reduce_complex(x, request)
 
 
-def sum_by_method(x: Any, axis: Axis, dtype: Any, keepdims: bool, method: str) -> Any:
+def sum_by_method(x: Any, request: Request, method: str) -> Any:
     if method not in METHODS:
         raise ValueError(f"{method!r} is not a method: choose from {_core.METHODS}")
+    if request.skipna or request.where is not None or request.weights is not None or request.keeps_axis:
+        raise ValueError("only the exact method takes where, skipna, weights, by or window")
     library = library_of(x)
     view = library.view(library.contiguous(x))
-    return finish(Terms(library, view, view[1], PLAIN_SUM, []), axis, dtype, keepdims, METHODS.index(method))
+    terms = Terms(library, view, view.code, PLAIN_SUM, [])
+    return _finish(terms, request.axis, request.dtype, request.keepdims, METHODS.index(method))

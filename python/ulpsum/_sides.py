@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from ._arrays.convert import is_from, to_numpy
+from ._arrays.lookup import library_of
 from ._complex import is_complex, split
-from ._convert import is_from, to_numpy
-from ._lookup import library_of
 from ._types import NAMES
 
 EXACT_INTEGERS = 2**53
@@ -70,5 +70,5 @@ def sides_of(arrays: list[Any], owners: list[Any]) -> list[Side]:
     for x in arrays:
         floats, has_parts = _as_floats(x)
         owners.append(library_of(floats).view(floats))
-        sides.append(Side(owners[-1][0], has_parts, repr(x) if type(x) is float else ""))
+        sides.append(Side(owners[-1].operand, has_parts, repr(x) if type(x) is float else ""))
     return sides

@@ -8,13 +8,11 @@ import math
 import sys
 from typing import Any
 
-from ._convert import is_from, to_numpy
-from ._core import STATISTICS
-from ._library import Details
+from ._arrays.convert import is_from, to_numpy
 from ._modes import DefaultModes
-from ._reduce import PLAIN_SUM, reduce
+from ._reduce import reduce
+from ._request import Request
 
-_MEAN = Details(STATISTICS["mean"])
 LARGEST = sys.float_info.max
 CONVERTED_VALUES = 1 << 22  # at a time
 FEWEST_ROWS = 8
@@ -35,11 +33,11 @@ def as_array(x: Any) -> Any:
 
 
 def sum_rows(rows: Any, dtype: Any) -> Any:
-    return reduce(rows, PLAIN_SUM, 0, dtype, False, None, None, None)
+    return reduce(rows, Request("sum", 0, dtype))
 
 
 def _next_level(rows: Any) -> Any:
-    return reduce(rows, PLAIN_SUM, 0, "float64", True, None, None, None)
+    return reduce(rows, Request("sum", 0, "float64", keepdims=True))
 
 
 def stack_of(rows: Any) -> Any:
@@ -74,9 +72,9 @@ def mean_of(stack: Any, count: int, dtype: Any) -> Any:
     """A row of zeros gets the weight that brings all the weights up to the count."""
     module = module_of(stack)
     if not count:
-        return reduce(stack, _MEAN, 0, dtype, False, None, None, None)
+        return reduce(stack, Request("mean", 0, dtype))
     spare = count - len(stack)
     rows = module.concatenate([stack, module.full_like(stack[:1], 0.0 if spare < 0 else -0.0)])
     weights = module.ones_like(rows[(slice(None), *[slice(1)] * (rows.ndim - 1))])
     weights[-1] = spare
-    return reduce(rows, _MEAN, 0, dtype, False, None, weights, None)
+    return reduce(rows, Request("mean", 0, dtype, weights=weights))

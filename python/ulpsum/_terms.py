@@ -4,12 +4,10 @@ import operator
 import sys
 from typing import Any, NamedTuple
 
-from ._convert import is_from, require_aligned, to_numpy
-from ._library import Details, Library, Shape, View
-from ._lookup import library_of
+from ._arrays.convert import is_from, require_aligned, to_numpy
+from ._arrays.library import Details, Library, Shape, View
+from ._arrays.lookup import library_of
 from ._types import common_type
-
-MOST_DDOF = 2**31 - 1
 
 
 class Terms(NamedTuple):
@@ -18,12 +16,6 @@ class Terms(NamedTuple):
     code: int  # the type that holds the values and the weights
     details: Details
     owners: list[View]
-
-
-def checked_ddof(ddof: Any) -> int:
-    if not 0 <= ddof <= MOST_DDOF or ddof != int(ddof):
-        raise ValueError(f"ddof must be a whole number from 0 to {MOST_DDOF}, not {ddof}")
-    return int(ddof)
 
 
 def unmasked(x: Any, where: Any) -> tuple[Any, Any]:
@@ -35,8 +27,8 @@ def unmasked(x: Any, where: Any) -> tuple[Any, Any]:
     shown = ~sys.modules["numpy.ma"].getmaskarray(x)
     if where is not None:
         given = library_of(where).mask_view(where)
-        need_broadcast("where", given[2], x.shape)
-        shown = shown & to_numpy(given[0])
+        need_broadcast("where", given.shape, x.shape)
+        shown = shown & to_numpy(given.operand)
     return x.data, shown
 
 
@@ -51,12 +43,8 @@ def need_broadcast(name: str, shape: Shape, to: Shape) -> None:
         raise ValueError(f"the shape {tuple(shape)} of {name} does not broadcast to {tuple(to)}")
 
 
-def _place(view: View) -> Any:
-    return view[0][5:] if type(view[0]) is tuple and view[0][5] >= 0 else None
-
-
 def need_one_place(values: View, others: list[View]) -> None:
-    if any(_place(view) != _place(values) for view in others):
+    if any(view.place != values.place for view in others):
         raise ValueError("the arrays must be on one device and, on a GPU, on one stream")
 
 
@@ -77,7 +65,7 @@ def _float_weights(weights: Any) -> Any:
     return floats
 
 
-def _axes_after(weights: Shape, values: Shape, axis: Any) -> int:
+def axes_after(weights: Shape, values: Shape, axis: Any) -> int:
     """As in np.average, a vector of weights may lie along the one axis that is reduced."""
     if len(weights) != 1 or not hasattr(axis, "__index__") or not -len(values) <= axis < len(values):
         return 0
@@ -98,18 +86,18 @@ def gather(x: Any, details: Details, where: Any, weights: Any, axis: Any = None,
     weights, where = unmasked(weights, where)
     library = library_of(x)
     values = library.view(x)
-    shape, code, owners = details.shape or values[2][: len(values[2]) - parts], values[1], []
+    shape, code, owners = details.shape or values.shape[: len(values.shape) - parts], values.code, []
     if weights is not None:
         floats = _float_weights(weights)
         owners.append(view := library_of(floats).view(floats))
-        after = _axes_after(view[2], shape, axis)
-        need_broadcast("the weights", (*view[2], *[1] * after), shape)
-        details = details._replace(weights=view[0], weight_axes=after + parts)
-        code = common_type(code, view[1])
+        after = axes_after(view.shape, shape, axis)
+        need_broadcast("the weights", (*view.shape, *[1] * after), shape)
+        details = details._replace(weights=view.operand, weight_axes=after + parts)
+        code = common_type(code, view.code)
     if where is not None:
         owners.append(view := library_of(where).mask_view(where))
-        need_broadcast("where", view[2], shape)
-        details = details._replace(mask=view[0], mask_axes=parts)
+        need_broadcast("where", view.shape, shape)
+        details = details._replace(mask=view.operand, mask_axes=parts)
     need_one_place(values, owners)
     if owners:
         require_aligned(x, *(other for other in (weights, where) if other is not None))

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from numbers import Number
 from typing import Any
 
-from ._convert import require_aligned, to_numpy
+from ._arrays.convert import require_aligned, to_numpy
+from ._arrays.library import Shape
+from ._arrays.lists import MAX_DEPTH
 from ._core import CONTENTS_DIFFER, ONLY_IN_A, ONLY_IN_B, PAIRED
-from ._library import Shape
-from ._lists import MAX_DEPTH
 from ._sides import NotFloatsError, Side, sides_of
 
 Entry = tuple[str, int, list[Side]]

@@ -1,7 +1,8 @@
-"""Exact element-wise sums over the ranks of torch.distributed, with NCCL or gloo.
+"""For PyTorch: exact sums over the ranks of torch.distributed, and a lookup with an exact gradient.
 
-Each rank gets one slice of every rank's values, sums it exactly, and shares the result. That moves as
-many bytes as a ring does.
+In an all-reduce, each rank gets one slice of every rank's values, sums it exactly, and shares the result.
+That moves as many bytes as a ring does. Importing this also registers the operators, as loading an exported
+program needs.
 """
 
 from collections.abc import Callable
@@ -11,11 +12,12 @@ import torch
 import torch.distributed as dist
 
 from ._accumulator import ArrayAccumulator
+from ._operators.calls import index_select
 from ._stacks import stack_of
 from ._statistics import mean, sum
 from ._types import CODES
 
-__all__ = ["all_reduce", "ddp_hook"]
+__all__ = ["all_reduce", "ddp_hook", "index_select"]
 
 
 def _padded(rows: torch.Tensor, depth: int, width: int) -> torch.Tensor:

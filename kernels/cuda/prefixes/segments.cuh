@@ -14,7 +14,7 @@ struct Segments {
   }
 
   __device__ run at(const reduction &r, void *results, size_t number) const {
-    const size_t line = per_line == 1 ? number : number / per_line,
+    const size_t line = per_line <= 1 ? number : number / per_line,
                  first = (number - line * per_line) * length;
     const position p = advance(position_in(r.kept, line), &r.summed.loop[0], first);
     return {r.first[THE_VALUES] + p.bytes[THE_VALUES],

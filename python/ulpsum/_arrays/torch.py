@@ -4,18 +4,33 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import _core
-from ._library import ALL_AXES, Details, Library, Shape, View, need_bool, need_integers
-from ._modes import DefaultModes
-from ._types import CODES, NAMES, result_type
+from .. import _core
+from .._modes import DefaultModes
+from .._types import CODES, NAMES, result_type
+from .library import (
+    ALL_AXES,
+    ON_CPU,
+    Details,
+    Library,
+    NeedsOperatorError,
+    Operand,
+    Shape,
+    View,
+    need_bool,
+    need_integers,
+    new_operand,
+    new_view,
+)
 
 
 class Torch(Library):
-    def __init__(self) -> None:
+    def __init__(self, kind: Any) -> None:
         torch: Any = sys.modules["torch"]
         self.torch = torch
         self.dtypes = {code: getattr(torch, name) for code, name in NAMES.items()}
-        self.codes = {} if torch.version.hip else {dtype: code for code, dtype in self.dtypes.items()}
+        self.is_plain = kind.__torch_dispatch__ is torch.Tensor.__torch_dispatch__
+        is_quick = self.is_plain and not torch.version.hip
+        self.codes = {dtype: code for code, dtype in self.dtypes.items()} if is_quick else {}
         self.scalars: dict[tuple[int, int], Any] = {}
         # The public way builds a Stream object, which takes longer than a small sum.
         self.stream_of = getattr(
@@ -48,34 +63,32 @@ class Torch(Library):
         )
 
     def _refuse_watchers(self, x: Any) -> None:
-        """ulpsum writes its results behind PyTorch's back, so a trace or a tangent would miss them."""
-        if self._is_tracing():
-            raise RuntimeError(
-                "ulpsum cannot run under tracing or fake tensors: call it outside the traced function"
-            )
+        if self._is_tracing() or x.is_meta:
+            raise NeedsOperatorError("this cannot run under tracing, or on fake tensors: call it outside")
+        if not self.is_plain:
+            raise TypeError(f"a {type(x).__name__} does not keep its values as a plain tensor does: pass one")
         if self.is_transforming():
-            raise RuntimeError("ulpsum cannot run under vmap, grad or jvp: call it outside the transform")
+            raise NeedsOperatorError("this cannot run under vmap, grad or jvp: call it outside the transform")
         if self.forward_ad.unpack_dual(x).tangent is not None:
-            raise ValueError("ulpsum would drop this tensor's forward-mode tangent: pass x.detach()")
+            raise NeedsOperatorError("this would drop the tensor's forward-mode tangent: pass x.detach()")
 
-    def _quick_operand(self, x: Any) -> Any:
+    def _quick_operand(self, x: Any) -> Operand | None:
         """None unless x is an ordinary contiguous tensor."""
         code = self.codes.get(x.dtype)
         if not code or x.requires_grad or x.is_nested or x.layout is not self.torch.strided:
             return None
-        if x.is_neg() or not x.is_contiguous() or self._may_be_watched():
+        if self._may_be_watched() or x.is_neg() or not x.is_contiguous():
             return None
         if x.is_cuda:
             gpu = x.get_device()
-            return x.data_ptr(), code, (x.numel(),), None, 0, gpu, self.stream_of(gpu)
-        return (x.data_ptr(), code, (x.numel(),), None, 0, -1, 0) if x.is_cpu else None
+            return new_operand((x.data_ptr(), code, (x.numel(),), None, 1, gpu, self.stream_of(gpu)))
+        return new_operand((x.data_ptr(), code, (x.numel(),), None, 1, ON_CPU, 0)) if x.is_cpu else None
 
-    def _quick_result(self, x: Any, operand: Any, details: Any) -> Any:
-        key = _, code = operand[5], operand[1]
+    def _quick_result(self, x: Any, operand: Operand, details: Any) -> Any:
+        key = operand.gpu, operand.code
         if key not in self.scalars:
-            self.scalars[key] = self.torch.empty(
-                (), dtype=self.dtypes[result_type(None, code)], device=x.device
-            )
+            dtype = self.dtypes[result_type(None, operand.code)]
+            self.scalars[key] = self.torch.empty((), dtype=dtype, device=x.device)
         out = self.torch.empty_like(self.scalars[key])  # the quickest way to a new one
         _core.reduce(_core.REDUCE if details else _core.SUM, operand, details, ALL_AXES, 0, 0, out.data_ptr())
         return out
@@ -86,8 +99,9 @@ class Torch(Library):
 
     def quick_dot(self, x: Any, y: Any) -> Any:
         a, b = self._quick_operand(x), self._quick_operand(y)
-        alike = a and b and a[1:] == b[1:] and x.ndim == y.ndim == 1
-        return self._quick_result(x, a, Details(0, weights=b)) if alike else None
+        if not (a and b and (a.code, a.shape, a.gpu) == (b.code, b.shape, b.gpu) and x.ndim == y.ndim == 1):
+            return None
+        return self._quick_result(x, a, Details(0, weights=b))
 
     def view(self, x: Any) -> View:
         return self._view_as(x, CODES[x.dtype])
@@ -102,12 +116,12 @@ class Torch(Library):
         return self._view_as(keys, keys.element_size())
 
     def allocate(self, like: View, size: int) -> tuple[int, Any]:
-        memory = like[3].new_empty(size, dtype=self.torch.uint8)
+        memory = like.array.new_empty(size, dtype=self.torch.uint8)
         return memory.data_ptr(), memory
 
     def update(self, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
         storage = out.untyped_storage().data_ptr()
-        tensors = [view[3] for view in inputs if isinstance(view[3], self.torch.Tensor)]
+        tensors = [view.array for view in inputs if isinstance(view.array, self.torch.Tensor)]
         overlaps = any(x.untyped_storage().data_ptr() == storage for x in tensors)
         if out.is_contiguous() and not out.is_neg() and not overlaps:
             write(out.data_ptr())
@@ -118,33 +132,37 @@ class Torch(Library):
             out.copy_(copy)
 
     def _view_as(self, x: Any, code: int) -> View:
-        if self._may_be_watched():
+        if self._may_be_watched() or not self.is_plain:
             self._refuse_watchers(x)
         if x.requires_grad and self.torch.is_grad_enabled():
-            raise ValueError("ulpsum has no gradient, and this tensor needs one: pass x.detach()")
+            raise NeedsOperatorError("this has no gradient, and the tensor needs one: pass x.detach()")
         if x.layout is not self.torch.strided or x.is_nested:
             raise TypeError("ulpsum takes dense tensors, not sparse or nested ones")
         if x.is_neg():
             x = x.resolve_neg()
-        gpu, stream = -1, 0
+        gpu, stream = ON_CPU, 0
         if x.is_cuda and not self.torch.version.hip:
             gpu = x.get_device()
             stream = self.stream_of(gpu)
         elif not x.is_cpu:
+            self._refuse_watchers(x)
             raise TypeError(f"ulpsum runs on CPUs and NVIDIA GPUs, not on {x.device}")
         shape = x.shape
-        return (x.data_ptr(), code, shape, x.stride(), x.element_size(), gpu, stream), code, shape, x
+        operand = new_operand((x.data_ptr(), code, shape, x.stride(), x.element_size(), gpu, stream))
+        return new_view((operand, code, shape, x, None))
 
     def contiguous(self, x: Any) -> Any:
         return x.contiguous()
 
     def scalar(self, value: float, code: int, like: View) -> Any:
         with DefaultModes():
-            return like[3].new_tensor(value, dtype=self.dtypes[code])
+            return like.array.new_tensor(value, dtype=self.dtypes[code])
 
     def compute(
         self, operation: int, x: View, details: Any, axes: int, method: int, shape: Shape, code: int
     ) -> Any:
-        out = x[3].new_empty(shape) if code == x[1] else x[3].new_empty(shape, dtype=self.dtypes[code])
-        _core.reduce(operation, x[0], details, axes, method, code, out.data_ptr())
+        out = (
+            x.array.new_empty(shape) if code == x.code else x.array.new_empty(shape, dtype=self.dtypes[code])
+        )
+        _core.reduce(operation, x.operand, details, axes, method, code, out.data_ptr())
         return out

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from . import _complex, _core
-from ._convert import is_from, refuse_masks_and_units, require_aligned, to_numpy
-from ._library import Library, Shape, View, flat_list, need_bool
-from ._modes import DefaultModes
+from .. import _complex, _core
+from .._modes import DefaultModes
+from .convert import is_from, refuse_masks_and_units, require_aligned, to_numpy
+from .library import Library, Operand, Shape, View, flat_list, need_bool
 
 MAX_DEPTH = 32
 
@@ -48,27 +48,30 @@ def _flatten(x: Any, arrays: list[Any], depth: int = 0) -> tuple[bytes, Shape]:
     return b"".join(raw for raw, _ in rows), (len(rows), *rows[0][1])
 
 
+def _as_vector(view: View) -> Any:
+    return [] if 0 in view.shape else view.operand.cast("B").cast("d")
+
+
 class Lists(Library):
+    """A view's array is a list of the arrays that were met within."""
+
     def view(self, x: Any) -> View:
         arrays: list[Any] = []
         with DefaultModes():
             raw, shape = _flatten(x, arrays)
         if not raw:
-            return (0, _core.F64, shape, None, 0, -1, 0), _core.F64, shape, arrays
-        return memoryview(raw).cast("d", shape), _core.F64, shape, arrays
+            return View(Operand(0, _core.F64, shape), _core.F64, shape, arrays)
+        return View(memoryview(raw).cast("d", shape), _core.F64, shape, arrays)
 
     def mask_view(self, x: Any) -> View:
-        operand, _, shape, _ = self.view(x)
-        numbers = operand.cast("B").cast("d").tolist() if 0 not in shape else []
+        view = self.view(x)
+        numbers = list(_as_vector(view))
         need_bool(set(numbers) <= {0, 1}, "other numbers")
-        flags = memoryview(bytes(map(int, numbers))).cast("?", shape) if numbers else operand
-        return flags, 0, shape, None
+        flags = memoryview(bytes(map(int, numbers))).cast("?", view.shape) if numbers else view.operand
+        return View(flags, 0, view.shape, None)
 
     def flattened(self, x: Any) -> Any:
-        if _complex.is_complex(x):
-            return flat_list(x)
-        operand, _, shape, _ = self.view(x)
-        return [] if 0 in shape else operand.cast("B").cast("d")
+        return flat_list(x) if _complex.is_complex(x) else _as_vector(self.view(x))
 
     def check_places(self, x: View) -> None:
-        require_aligned(*x[3])
+        require_aligned(*x.array)

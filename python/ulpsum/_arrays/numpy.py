@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import _core
-from ._convert import to_numpy
-from ._library import Library, Shape, View, need_bool, need_integers
-from ._modes import DefaultModes
-from ._types import CODES, NAMES
+from .. import _core
+from .._modes import DefaultModes
+from .._types import CODES, NAMES
+from .convert import is_from, to_numpy
+from .library import Library, Operand, Shape, View, need_bool, need_integers, new_operand, new_view
 
 
 class _Dtypes(dict[int, Any]):
@@ -30,7 +30,7 @@ def _as_keys(x: Any) -> Any:
 
 def _update(module: Any, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
     """`write` takes a row-major array of the module's, which no input overlaps."""
-    others = [view[3] for view in inputs if isinstance(view[3], module.ndarray)]
+    others = [view.array for view in inputs if isinstance(view.array, module.ndarray)]
     if (
         out.flags.c_contiguous
         and out.dtype.isnative
@@ -55,6 +55,8 @@ class NumPy(Library):
 
         self.numpy: Any = numpy
         self.takes_as_it_is = kind is numpy.ndarray
+        self.is_lazy = is_from(kind, "dask.array", "Array")
+        self.has_labels = is_from(kind, "xarray", "DataArray")
         if kind is numpy.ndarray:
             quick = functools.partial(_core.quick, numpy.zeros(1, "f4"), numpy.zeros(1, "f8"))
             vars(self).update(quick=quick, quick_dot=quick)
@@ -67,17 +69,17 @@ class NumPy(Library):
         if not dtype.isnative:
             x = x.astype(DTYPES[code])
         if code == _core.BF16:  # the buffer protocol has no letter for it
-            return (x.ctypes.data, code, x.shape, x.strides, 1, -1, 0), code, x.shape, x
-        return x, code, x.shape, x
+            return View(Operand(x.ctypes.data, code, x.shape, x.strides), code, x.shape, x)
+        return new_view((x, code, x.shape, x, None))
 
     def mask_view(self, x: Any) -> View:
         x = to_numpy(x)
         need_bool(x.dtype.kind == "b", x.dtype)
-        return x, 0, x.shape, x
+        return View(x, 0, x.shape, x)
 
     def key_view(self, x: Any) -> View:
         keys = _as_keys(to_numpy(x))
-        return keys, keys.itemsize, keys.shape, keys
+        return View(keys, keys.itemsize, keys.shape, keys)
 
     def flattened(self, x: Any) -> Any:
         return to_numpy(x).reshape(-1)
@@ -97,7 +99,7 @@ class NumPy(Library):
         self, operation: int, x: View, details: Any, axes: int, method: int, shape: Shape, code: int
     ) -> Any:
         out = self.numpy.empty(shape, DTYPES[code])
-        _core.reduce(operation, x[0], details, axes, method, code, _as_buffer(out))
+        _core.reduce(operation, x.operand, details, axes, method, code, _as_buffer(out))
         return out if shape else out[()]
 
 
@@ -120,7 +122,7 @@ class CuPy(Library):
         return self._view_as(keys, keys.itemsize)
 
     def allocate(self, like: View, size: int) -> tuple[int, Any]:
-        with like[3].device:
+        with like.array.device:
             memory = self.cupy.cuda.alloc(size)
         return memory.ptr, memory
 
@@ -131,19 +133,20 @@ class CuPy(Library):
     def _view_as(self, x: Any, code: int) -> View:
         gpu = x.data.device_id
         stream = self.cupy.cuda.get_current_stream(gpu).ptr
-        return (x.data.ptr, code, x.shape, x.strides, 1, gpu, stream), code, x.shape, x
+        operand = new_operand((x.data.ptr, code, x.shape, x.strides, 1, gpu, stream))
+        return new_view((operand, code, x.shape, x, None))
 
     def contiguous(self, x: Any) -> Any:
         return x if x.flags.c_contiguous else x.copy(order="C")
 
     def scalar(self, value: float, code: int, like: View) -> Any:
-        with DefaultModes(), like[3].device:
+        with DefaultModes(), like.array.device:
             return self.cupy.asarray(DTYPES[code].type(value))
 
     def compute(
         self, operation: int, x: View, details: Any, axes: int, method: int, shape: Shape, code: int
     ) -> Any:
-        with x[3].device:
+        with x.array.device:
             out = self.cupy.empty(shape, DTYPES[code])
-        _core.reduce(operation, x[0], details, axes, method, code, out.data.ptr)
+        _core.reduce(operation, x.operand, details, axes, method, code, out.data.ptr)
         return out

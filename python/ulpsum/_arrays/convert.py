@@ -4,7 +4,7 @@ import functools
 import sys
 from typing import Any
 
-from ._modes import DefaultModes
+from .._modes import DefaultModes
 
 
 def is_from(kind: type, module: str, name: str) -> bool:

@@ -1,19 +1,54 @@
 """What ulpsum needs from each kind of array. The base class serves buffers, with floats and lists."""
 
 import array
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from . import _core
-from ._types import BYTES
+from .. import _core
+from .._types import BYTES
 
 Shape = tuple[int, ...]
-# The operand for _core, its type, its shape, and whatever owns its memory.
-View = tuple[Any, int, Shape, Any]
 
 ALL_AXES = -1
+ON_CPU = -1
 _FORMATS = {"e": _core.F16, "f": _core.F32, "d": _core.F64}
+
+
+class Operand(NamedTuple):
+    """An array for _core that has no buffer."""
+
+    address: int
+    code: int
+    shape: Shape
+    strides: Shape | None = None  # None for row-major
+    stride_bytes: int = 1  # what a stride of 1 stands for
+    gpu: int = ON_CPU
+    stream: int = 0
+
+
+class View(NamedTuple):
+    operand: Any  # an Operand or a buffer
+    code: int  # the type of floats; 0 for a mask; the size of keys
+    shape: Shape
+    array: Any  # as its library has it
+    lease: Any = None  # whatever else keeps its memory alive
+
+    @property
+    def place(self) -> tuple[int, int] | None:
+        """Its GPU and its stream, or None on the CPU."""
+        is_on_gpu = type(self.operand) is Operand and self.operand.gpu != ON_CPU
+        return (self.operand.gpu, self.operand.stream) if is_on_gpu else None
+
+
+# These take all the fields as one tuple, and half the time of the classes themselves.
+new_operand: Callable[[tuple[Any, ...]], Operand] = functools.partial(tuple.__new__, Operand)
+new_view: Callable[[tuple[Any, ...]], View] = functools.partial(tuple.__new__, View)
+
+
+class NeedsOperatorError(ValueError):
+    """PyTorch follows what happens to this tensor, and would miss a result written behind its back."""
 
 
 class Grouping(NamedTuple):
@@ -66,30 +101,31 @@ def nest(values: list[Any], shape: Shape) -> Any:
 
 class Library:
     takes_as_it_is = True  # False if an array may need to be computed or unmasked first
+    is_lazy = has_labels = False  # true for a Dask array, and for a DataArray
 
     def view(self, x: Any) -> View:
         memory = memoryview(x)
         code = _FORMATS.get(memory.format.lstrip("@=<"))
         if code is None:
             raise TypeError(f"the buffer's format is {memory.format!r}, not a native float: 'e', 'f' or 'd'")
-        return memory, code, memory.shape or (), x
+        return View(memory, code, memory.shape or (), x)
 
     def mask_view(self, x: Any) -> View:
-        """The same for booleans, whose type is 0."""
+        """The same for booleans."""
         memory = memoryview(x)
         need_bool(memory.format.lstrip("@=<") == "?", f"the format {memory.format!r}")
-        return memory, 0, memory.shape or (), x
+        return View(memory, 0, memory.shape or (), x)
 
     def key_view(self, x: Any) -> View:
-        """The same for int32 or int64 that lie side by side. In place of a type it has their size."""
+        """The same for int32 or int64 that lie side by side."""
         try:
             keys = array.array("q", x.tolist() if hasattr(x, "tolist") else x)
         except TypeError as error:
             raise TypeError(f"keys must be a flat list of integers: {error}") from None
-        return keys, keys.itemsize, (len(keys),), keys
+        return View(keys, keys.itemsize, (len(keys),), keys)
 
     def largest_key(self, keys: View) -> int:
-        return int(keys[3].max() if hasattr(keys[3], "max") else max(keys[3]))
+        return int(keys.array.max() if hasattr(keys.array, "max") else max(keys.array))
 
     def allocate(self, like: View, size: int) -> tuple[int, Any]:
         """Memory on that array's GPU, which its stream may use until the owner is dropped."""
@@ -129,7 +165,7 @@ class Library:
     ) -> Any:
         """Runs _core.reduce, and returns results of that shape and type as this library would."""
         if not shape:
-            return _core.reduce(operation, x[0], details, axes, method, code, None)
+            return _core.reduce(operation, x.operand, details, axes, method, code, None)
         raw = bytearray(math.prod(shape) * BYTES[code])
-        _core.reduce(operation, x[0], details, axes, method, code, raw)
+        _core.reduce(operation, x.operand, details, axes, method, code, raw)
         return nest(_core.unpack(raw, code), shape)

@@ -1,0 +1,87 @@
+// The stacks of a strip of neighbouring results, while terms are added to them.
+#pragma once
+
+#include <stdlib.h>
+
+#include "algorithms/exact/enclosure.h"
+#include "python/core/stacks/stacks.h"
+
+enum { STRIP = 1024, STRIP_VECTORS = STRIP / WIDTH };
+
+typedef struct {
+  int depth, made;
+  double *out[MAX_DEPTH];                   // `made` levels for all the results
+  real level[MAX_DEPTH][STRIP_VECTORS + 1]; // one more, so that levels fall in different sets of the cache
+} stack;
+
+// It takes megabytes of addresses, but only the levels that are used take memory.
+typedef struct {
+  size_t count; // of results
+  level_source source;
+  stack stacks[TOTALS][SCALES];
+} strip;
+
+static inline strip *new_strip(level_source source) {
+  strip *s = aligned_alloc(_Alignof(strip), sizeof *s);
+  if (!s)
+    return NULL;
+  s->source = source;
+  for (int total = 0; total < TOTALS; total++)
+    for (int k = 0; k < SCALES; k++)
+      s->stacks[total][k].depth = s->stacks[total][k].made = 0;
+  return s;
+}
+
+static __attribute__((noinline)) void deepen(stack *to, size_t count) {
+  REQUIRE(to->depth < MAX_DEPTH);
+  for (size_t v = 0; v < ceil_div(count, WIDTH); v++)
+    to->level[to->depth][v] = splat(-0.0);
+  to->depth++;
+}
+
+// What each level's addition loses goes to the next. An infinity or a NaN stays in the first.
+INLINE void add_to_stack(strip *s, int total, int scale, size_t v, real x) {
+  stack *to = &s->stacks[total][scale + MAX_SCALE];
+  for (int d = 0;; d++) {
+    if (d == to->depth)
+      deepen(to, s->count);
+    const partial added = two_sum(to->level[d][v], x);
+    to->level[d][v] = added.sum;
+    const truth is_left = absolute(added.excess) > 0;
+    if (!any_of(is_left))
+      return;
+    x = pick(is_left, -added.excess, splat(-0.0));
+  }
+}
+
+// Adds x 2^exponent to result i. Precondition: x is 0, not finite, or between 2^-128 and 2^128 in size.
+static __attribute__((noinline)) void add_scaled(strip *s, int total, size_t i, double x, int exponent) {
+  const int scale = (int)lround((double)exponent / SCALE_BITS);
+  real alone = splat(-0.0);
+  alone[i % WIDTH] = ldexp(x, exponent - scale * SCALE_BITS);
+  add_to_stack(s, total, scale, i / WIDTH, alone);
+}
+
+static bool empty_stack(strip *s, int total, int scale, size_t first, size_t step) {
+  stack *from = &s->stacks[total][scale + MAX_SCALE];
+  for (int d = 0; d < from->depth; d++) {
+    if (d == from->made && !(from->out[from->made++] = s->source.make(s->source.context, total, scale)))
+      return false;
+    const element64 *values = (const element64 *)from->level[d];
+    if (step == 1)
+      memcpy(from->out[d] + first, values, s->count * sizeof(double));
+    for (size_t i = 0; step != 1 && i < s->count; i++)
+      from->out[d][first + i * step] = bits_double(values[i]);
+  }
+  from->depth = 0;
+  return true;
+}
+
+// Moves the stacks to results `first`, `first + step` and so on.
+static bool empty_strip(strip *s, size_t first, size_t step) {
+  for (int total = 0; total < TOTALS; total++)
+    for (int scale = -MAX_SCALE; scale <= MAX_SCALE; scale++)
+      if (s->stacks[total][scale + MAX_SCALE].depth && !empty_stack(s, total, scale, first, step))
+        return false;
+  return true;
+}

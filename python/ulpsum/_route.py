@@ -1,0 +1,63 @@
+"""Sends a request to the code for its kind of array.
+
+The modules for PyTorch, Dask and xarray import those, and so are loaded only when one of their arrays comes.
+"""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from ._arrays.library import NeedsOperatorError
+from ._arrays.lookup import LIBRARIES, library_of
+from ._reduce import reduce
+from ._request import Request, details_of, make_request
+
+
+def is_tensor(x: Any) -> bool:
+    return (
+        hasattr(x, "requires_grad") and "torch" in sys.modules and isinstance(x, sys.modules["torch"].Tensor)
+    )
+
+
+def is_compiling(x: Any) -> bool:
+    """Whether torch.compile is reading this code. It must then meet nothing but Python and operators."""
+    torch = sys.modules.get("torch") if hasattr(x, "requires_grad") else None
+    return torch is not None and torch.compiler.is_dynamo_compiling()
+
+
+def evaluate(x: Any, request: Request) -> Any:
+    if not is_compiling(x):
+        library = LIBRARIES.get(type(x)) or library_of(x)
+        if library.is_lazy:
+            from ._dask import reduce_lazily
+
+            return reduce_lazily(x, request)
+        if library.has_labels:
+            from ._xarray import reduce_labelled
+
+            return reduce_labelled(x, request)
+        try:
+            return reduce(x, request)
+        except NeedsOperatorError:
+            if not is_tensor(x):
+                raise
+    from ._operators.calls import reduce_by_operator
+
+    return reduce_by_operator(x, request)
+
+
+_QUICK_OPTIONS = {"sum": {"skipna"}, "var": {"skipna", "ddof"}, "std": {"skipna", "ddof"}}
+
+
+def statistic(name: str, x: Any, axis: Any, dtype: Any, options: Mapping[str, Any]) -> Any:
+    """One result from a whole array is the commonest call, and is tried first."""
+    if axis is None and dtype is None and not (hasattr(x, "requires_grad") and is_compiling(x)):
+        library = LIBRARIES.get(type(x)) or library_of(x)
+        result = None
+        if not options:
+            result = library.quick(x, None if name == "sum" else details_of(name))
+        elif options.keys() <= _QUICK_OPTIONS.get(name, _QUICK_OPTIONS["sum"]):
+            result = library.quick(x, details_of(name, **options))
+        if result is not None:
+            return result
+    return evaluate(x, make_request(name, axis, dtype, options))
