@@ -1,10 +1,8 @@
 """Reductions that keep their axis: by keys, over prefixes and over windows."""
 
 import array
-import contextlib
 import functools
 import operator
-from collections.abc import Iterator
 from typing import Any
 
 from . import _core
@@ -42,20 +40,16 @@ def first_bad_key(keys: Any, groups: int) -> str | None:
     return None if place is None else f"key {place} is {int(keys[place])}, and there are {groups} groups"
 
 
-@contextlib.contextmanager
-def _naming_bad_key(keys: View, groups: int) -> Iterator[None]:
+def _name_bad_key(error: ValueError, keys: View, groups: int) -> None:
     """The library says only that there is one."""
-    try:
-        yield
-    except ValueError as error:
-        if words := first_bad_key(keys.array, groups):
-            raise ValueError(f"{error}: {words}") from None
-        raise
+    if words := first_bad_key(keys.array, groups):
+        raise ValueError(f"{error}: {words}") from None
 
 
 def _with_grouping(terms: Terms, grouping: Grouping) -> Details:
-    allocate = functools.partial(terms.library.allocate, terms.values)
-    return terms.details._replace(grouping=grouping._replace(allocate=allocate))
+    if terms.values.place:
+        grouping = grouping._replace(allocate=functools.partial(terms.library.allocate, terms.values))
+    return terms.details._replace(grouping=grouping)
 
 
 def finish_groups(terms: Terms, axis: int, dtype: Any, request: Request) -> Any:
@@ -74,8 +68,11 @@ def finish_groups(terms: Terms, axis: int, dtype: Any, request: Request) -> Any:
     keys = _keys(request.by, terms.values)
     grouping = _by_keys(keys, count_groups(request, keys), shape[axis])
     shape[axis] = grouping.groups
-    with _naming_bad_key(keys, grouping.groups):
+    try:
         return compute(grouping)
+    except ValueError as error:
+        _name_bad_key(error, keys, grouping.groups)
+        raise
 
 
 def add_at_keys(out: Any, index: Any, values: Any) -> None:
@@ -93,5 +90,8 @@ def add_at_keys(out: Any, index: Any, values: Any) -> None:
     terms_at_out = terms._replace(library=library, values=target)
     details = _with_grouping(terms_at_out, grouping._replace(adds_to_results=True))
     write = functools.partial(_core.reduce, _core.REDUCE, terms.values.operand, details, 1, 0, target.code)
-    with _naming_bad_key(keys, grouping.groups):
+    try:
         library.update(out, [terms.values, keys], write)
+    except ValueError as error:
+        _name_bad_key(error, keys, grouping.groups)
+        raise

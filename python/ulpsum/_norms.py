@@ -35,7 +35,7 @@ def _suits_joining(tensors: Sequence[Any]) -> bool:
 
 def norm_of_all(arrays: Sequence[Any], request: Request) -> Any:
     are_floats = all(is_tensor(x) and x.is_floating_point() for x in arrays)
-    if not (are_floats and (is_compiling(arrays[0]) or _suits_joining(arrays))):
+    if not (are_floats and (is_compiling() or _suits_joining(arrays))):
         try:
             return _one_by_one(arrays, request)
         except NeedsOperatorError:

@@ -25,7 +25,7 @@ def reduced(shape: Shape, axis: int | Shape | None, keepdims: bool) -> tuple[int
     return sum(1 << d for d in axes), tuple(kept)
 
 
-def _hashable(axis: Axis) -> int | Shape | None:
+def hashable_axis(axis: Axis) -> int | Shape | None:
     if axis is None or type(axis) is int:
         return axis
     return tuple(map(operator.index, axis)) if isinstance(axis, Sequence) else operator.index(axis)
@@ -37,7 +37,7 @@ def _finish(terms: Terms, axis: Axis, dtype: Any, keepdims: bool, method: int = 
     if axis is None and not keepdims:
         return library.compute(operation, view, details, ALL_AXES, method, (), code)
     whole = details.shape or view.shape
-    axes, shape = reduced(whole, _hashable(axis), bool(keepdims))
+    axes, shape = reduced(whole, hashable_axis(axis), bool(keepdims))
     if axes.bit_count() < len(whole):
         if method:
             raise ValueError("only the exact method sums along an axis")
@@ -62,28 +62,26 @@ def reduce(x: Any, request: Request) -> Any:
     if request.shape is not None:
         details = details._replace(shape=request.shape)
     keeps_axis = request.keeps_axis
-    if keeps_axis and request.axis is None:
-        x = library.flattened(x) if request.is_running else x
-        library, request = library_of(x), request._replace(axis=0)
-    if request.by is not None:
-        require_keys_aligned(x, request.axis, request.by)
+    axis = 0 if keeps_axis and request.axis is None else request.axis
+    if request.is_running and request.axis is None:
+        x = library.flattened(x)
+        library = library_of(x)
+    if request.by is not None and not (library.is_simple and library_of(request.by).is_simple):
+        require_keys_aligned(x, axis, request.by)
     try:
-        if request.where is None and request.weights is None and library.takes_as_it_is:
+        if request.where is None and request.weights is None and library.is_simple:
             view = library.view(x)
             terms = Terms(library, view, view.code, details, [])
         else:
-            axis = None if request.shape else request.axis
-            terms = gather(x, details, request.where, request.weights, axis)
+            terms = gather(x, details, request.where, request.weights, None if request.shape else axis)
     except TypeError:
         if not _complex.is_allowed(request) or not _complex.is_complex(x):
             raise
     else:
         if keeps_axis:
-            return finish_groups(
-                terms, one_axis(request.axis, len(terms.values.shape)), request.dtype, request
-            )
-        return _finish(terms, request.axis, request.dtype, request.keepdims)
-    return _reduce_complex(x, request)
+            return finish_groups(terms, one_axis(axis, len(terms.values.shape)), request.dtype, request)
+        return _finish(terms, axis, request.dtype, request.keepdims)
+    return _reduce_complex(x, request._replace(axis=axis))
 
 
 def sum_by_method(x: Any, request: Request, method: str) -> Any:

@@ -121,6 +121,8 @@ def listed_axes(axis: Axis, dims: int) -> list[int]:
 
 
 def one_axis(axis: Axis, dims: int) -> int:
+    if type(axis) is int and 0 <= axis < dims:
+        return axis
     axes = listed_axes(0 if axis is None else axis, dims)
     if len(axes) != 1:
         raise ValueError(f"groups, windows and running sums take one axis, not {axis}")

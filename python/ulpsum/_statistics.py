@@ -127,7 +127,7 @@ def vecdot(x: Any, y: Any, axis: int | None = None, dtype: Any = None, *, dim: A
 
 def dot(x: Any, y: Any, dtype: Any = None) -> Any:
     """The exact sum of the exact products of two vectors, whose types may differ."""
-    if dtype is None and type(x) is type(y) and not (hasattr(x, "requires_grad") and is_compiling(x)):
+    if dtype is None and type(x) is type(y) and not (hasattr(x, "requires_grad") and is_compiling()):
         total = (LIBRARIES.get(type(x)) or library_of(x)).quick_dot(x, y)
         if total is not None:
             return total
@@ -144,7 +144,7 @@ def index_add(out: Any, index: Any, values: Any) -> Any:
     Each entry becomes the true sum of its old value and all that is added to it, rounded once. `values` is
     broadcast, and may be of another type. An index out of range raises ValueError, and changes nothing.
     """
-    if not is_compiling(out):
+    if not (is_tensor(out) and is_compiling()):
         try:
             add_at_keys(out, index, values)
             return out

@@ -39,18 +39,19 @@ def _broadcasts(shape: Shape, to: Shape) -> bool:
 
 
 def need_broadcast(name: str, shape: Shape, to: Shape) -> None:
-    if not _broadcasts(shape, to):
+    if shape != to and not _broadcasts(shape, to):
         raise ValueError(f"the shape {tuple(shape)} of {name} does not broadcast to {tuple(to)}")
 
 
 def need_one_place(values: View, others: list[View]) -> None:
-    if any(view.place != values.place for view in others):
-        raise ValueError("the arrays must be on one device and, on a GPU, on one stream")
+    for view in others:
+        if view.place != values.place:
+            raise ValueError("the arrays must be on one device and, on a GPU, on one stream")
 
 
 def _float_weights(weights: Any) -> Any:
     """Counts and flags make fair weights, so they are converted."""
-    if is_from(type(weights), "torch", "Tensor"):
+    if hasattr(weights, "is_floating_point"):
         is_whole = not weights.is_floating_point() and not weights.is_complex()
     else:
         is_whole = getattr(getattr(weights, "dtype", None), "kind", "f") in "biu"
@@ -82,23 +83,36 @@ def axes_after(weights: Shape, values: Shape, axis: Any) -> int:
 
 def gather(x: Any, details: Details, where: Any, weights: Any, axis: Any = None, parts: int = 0) -> Terms:
     """`parts` is 1 if the last axis of x holds complex parts, which the mask and the weights lack."""
-    x, where = unmasked(x, None if where is True else where)
-    weights, where = unmasked(weights, where)
+    if where is True:
+        where = None
+    given = [array for array in (x, weights, where) if array is not None]
+    are_simple = all([library_of(array).is_simple for array in given])
+    if not are_simple:
+        x, where = unmasked(x, where)
+        weights, where = unmasked(weights, where)
     library = library_of(x)
     values = library.view(x)
     shape, code, owners = details.shape or values.shape[: len(values.shape) - parts], values.code, []
+    weights_operand, mask_operand, after = None, None, 0
     if weights is not None:
         floats = _float_weights(weights)
         owners.append(view := library_of(floats).view(floats))
         after = axes_after(view.shape, shape, axis)
-        need_broadcast("the weights", (*view.shape, *[1] * after), shape)
-        details = details._replace(weights=view.operand, weight_axes=after + parts)
-        code = common_type(code, view.code)
+        need_broadcast("the weights", view.shape + (1,) * after, shape)
+        weights_operand, code = view.operand, common_type(code, view.code)
     if where is not None:
         owners.append(view := library_of(where).mask_view(where))
         need_broadcast("where", view.shape, shape)
-        details = details._replace(mask=view.operand, mask_axes=parts)
+        mask_operand = view.operand
     need_one_place(values, owners)
-    if owners:
-        require_aligned(x, *(other for other in (weights, where) if other is not None))
-    return Terms(library, values, code, details, owners)
+    if owners and not are_simple:
+        require_aligned(*given)
+    statistic, skipna, ddof = details.statistic, details.skipna, details.ddof
+    operands = (weights_operand, after + parts, mask_operand, parts)
+    return Terms(
+        library,
+        values,
+        code,
+        Details(statistic, skipna, ddof, *operands, details.shape, details.grouping),
+        owners,
+    )

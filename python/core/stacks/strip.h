@@ -39,19 +39,33 @@ static __attribute__((noinline)) void deepen(stack *to, size_t count) {
   to->depth++;
 }
 
-// What each level's addition loses goes to the next. An infinity or a NaN stays in the first.
-INLINE void add_to_stack(strip *s, int total, int scale, size_t v, real x) {
-  stack *to = &s->stacks[total][scale + MAX_SCALE];
-  for (int d = 0;; d++) {
+// Returns what the addition loses, or -0. An infinity or a NaN loses nothing.
+INLINE real add_to_level(real *to, real x) {
+  const partial added = two_sum(*to, x);
+  *to = added.sum;
+  return pick(absolute(added.excess) > 0, -added.excess, splat(-0.0));
+}
+
+// What each level loses goes to the next.
+static __attribute__((noinline)) void add_from_level(stack *to, int first, size_t v, real x, size_t count) {
+  for (int d = first; d == first || any_of(x != 0); d++) {
     if (d == to->depth)
-      deepen(to, s->count);
-    const partial added = two_sum(to->level[d][v], x);
-    to->level[d][v] = added.sum;
-    const truth is_left = absolute(added.excess) > 0;
-    if (!any_of(is_left))
-      return;
-    x = pick(is_left, -added.excess, splat(-0.0));
+      deepen(to, count);
+    x = add_to_level(&to->level[d][v], x);
   }
+}
+
+// The first levels take no branch on the values, which would often be mispredicted.
+INLINE void add_to_stack(strip *s, int total, int scale, size_t v, real x) {
+  enum { QUICK_LEVELS = 3 };
+  stack *to = &s->stacks[total][scale + MAX_SCALE];
+  const int quick = MIN(to->depth, QUICK_LEVELS);
+  UNROLL
+  for (int d = 0; d < QUICK_LEVELS; d++)
+    if (d < quick)
+      x = add_to_level(&to->level[d][v], x);
+  if (!quick || any_of(x != 0))
+    add_from_level(to, quick, v, x, s->count);
 }
 
 // Adds x 2^exponent to result i. Precondition: x is 0, not finite, or between 2^-128 and 2^128 in size.

@@ -100,7 +100,7 @@ def nest(values: list[Any], shape: Shape) -> Any:
 
 
 class Library:
-    takes_as_it_is = True  # False if an array may need to be computed or unmasked first
+    is_simple = True  # False if an array may need to be converted, computed or unmasked first
     is_lazy = has_labels = False  # true for a Dask array, and for a DataArray
 
     def view(self, x: Any) -> View:

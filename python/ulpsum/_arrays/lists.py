@@ -55,6 +55,8 @@ def _as_vector(view: View) -> Any:
 class Lists(Library):
     """A view's array is a list of the arrays that were met within."""
 
+    is_simple = False
+
     def view(self, x: Any) -> View:
         arrays: list[Any] = []
         with DefaultModes():

@@ -54,7 +54,7 @@ class NumPy(Library):
         import numpy
 
         self.numpy: Any = numpy
-        self.takes_as_it_is = kind is numpy.ndarray
+        self.is_simple = kind is numpy.ndarray
         self.is_lazy = is_from(kind, "dask.array", "Array")
         self.has_labels = is_from(kind, "xarray", "DataArray")
         if kind is numpy.ndarray:
@@ -73,16 +73,16 @@ class NumPy(Library):
         return new_view((x, code, x.shape, x, None))
 
     def mask_view(self, x: Any) -> View:
-        x = to_numpy(x)
+        x = x if self.is_simple else to_numpy(x)
         need_bool(x.dtype.kind == "b", x.dtype)
-        return View(x, 0, x.shape, x)
+        return new_view((x, 0, x.shape, x, None))
 
     def key_view(self, x: Any) -> View:
-        keys = _as_keys(to_numpy(x))
+        keys = _as_keys(x if self.is_simple else to_numpy(x))
         return View(keys, keys.itemsize, keys.shape, keys)
 
     def flattened(self, x: Any) -> Any:
-        return to_numpy(x).reshape(-1)
+        return (x if self.is_simple else to_numpy(x)).reshape(-1)
 
     def update(self, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
         if not isinstance(out, self.numpy.ndarray):

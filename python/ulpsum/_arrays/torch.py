@@ -27,6 +27,7 @@ class Torch(Library):
     def __init__(self, kind: Any) -> None:
         torch: Any = sys.modules["torch"]
         self.torch = torch
+        self.strided, self.empty_like = torch.strided, torch.empty_like  # slow to look up
         self.dtypes = {code: getattr(torch, name) for code, name in NAMES.items()}
         self.is_plain = kind.__torch_dispatch__ is torch.Tensor.__torch_dispatch__
         is_quick = self.is_plain and not torch.version.hip
@@ -72,24 +73,33 @@ class Torch(Library):
         if self.forward_ad.unpack_dual(x).tangent is not None:
             raise NeedsOperatorError("this would drop the tensor's forward-mode tangent: pass x.detach()")
 
-    def _quick_operand(self, x: Any) -> Operand | None:
+    def _quick_address(self, x: Any) -> int | None:
         """None unless x is an ordinary contiguous tensor."""
+        if x.requires_grad or x.is_nested or x.layout is not self.strided or x.is_neg():
+            return None
+        return x.data_ptr() if x.is_contiguous() else None
+
+    def _quick_operand(self, x: Any) -> Operand | None:
         code = self.codes.get(x.dtype)
-        if not code or x.requires_grad or x.is_nested or x.layout is not self.torch.strided:
+        address = self._quick_address(x) if code and not self._may_be_watched() else None
+        if address is None:
             return None
-        if self._may_be_watched() or x.is_neg() or not x.is_contiguous():
-            return None
-        if x.is_cuda:
-            gpu = x.get_device()
-            return new_operand((x.data_ptr(), code, (x.numel(),), None, 1, gpu, self.stream_of(gpu)))
-        return new_operand((x.data_ptr(), code, (x.numel(),), None, 1, ON_CPU, 0)) if x.is_cpu else None
+        if x.is_cpu:
+            return new_operand((address, code, (x.numel(),), None, 1, ON_CPU, 0))
+        gpu = x.get_device()
+        return (
+            new_operand((address, code, (x.numel(),), None, 1, gpu, self.stream_of(gpu)))
+            if x.is_cuda
+            else None
+        )
 
     def _quick_result(self, x: Any, operand: Operand, details: Any) -> Any:
-        key = operand.gpu, operand.code
-        if key not in self.scalars:
-            dtype = self.dtypes[result_type(None, operand.code)]
-            self.scalars[key] = self.torch.empty((), dtype=dtype, device=x.device)
-        out = self.torch.empty_like(self.scalars[key])  # the quickest way to a new one
+        model = self.scalars.get(key := (operand.gpu, operand.code))
+        if model is None:
+            model = self.scalars[key] = self.torch.empty(
+                (), dtype=self.dtypes[result_type(None, operand.code)], device=x.device
+            )
+        out = self.empty_like(model)  # the quickest way to a new one
         _core.reduce(_core.REDUCE if details else _core.SUM, operand, details, ALL_AXES, 0, 0, out.data_ptr())
         return out
 
@@ -98,10 +108,14 @@ class Torch(Library):
         return operand and self._quick_result(x, operand, details)
 
     def quick_dot(self, x: Any, y: Any) -> Any:
-        a, b = self._quick_operand(x), self._quick_operand(y)
-        if not (a and b and (a.code, a.shape, a.gpu) == (b.code, b.shape, b.gpu) and x.ndim == y.ndim == 1):
+        a = self._quick_operand(x)
+        if not (a and x.dtype is y.dtype and x.device == y.device):
             return None
-        return self._quick_result(x, a, Details(0, weights=b))
+        address = self._quick_address(y)
+        if address is None or y.shape != a.shape or x.ndim != 1:
+            return None
+        b = new_operand((address, a.code, a.shape, None, 1, a.gpu, a.stream))
+        return self._quick_result(x, a, Details(0, False, 0, b))
 
     def view(self, x: Any) -> View:
         return self._view_as(x, CODES[x.dtype])
@@ -136,7 +150,7 @@ class Torch(Library):
             self._refuse_watchers(x)
         if x.requires_grad and self.torch.is_grad_enabled():
             raise NeedsOperatorError("this has no gradient, and the tensor needs one: pass x.detach()")
-        if x.layout is not self.torch.strided or x.is_nested:
+        if x.layout is not self.strided or x.is_nested:
             raise TypeError("ulpsum takes dense tensors, not sparse or nested ones")
         if x.is_neg():
             x = x.resolve_neg()

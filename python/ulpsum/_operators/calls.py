@@ -77,7 +77,8 @@ def _reduce_real(x: Tensor, request: Request) -> Tensor:
     if request.is_running:
         return torch.ops.ulpsum.cumsum(x, request.axis[0], dtype)
     terms = (request.weights, request.where, bool(request.skipna), checked_ddof(request.ddof))
-    results = getattr(torch.ops.ulpsum, request.name)(x, request.axis, dtype, *terms, *_grouping(x, request))
+    operator = getattr(torch.ops.ulpsum, request.name).default
+    results = operator(x, request.axis, dtype, *terms, *_grouping(x, request))
     return results if request.keepdims or request.keeps_axis else results.squeeze(request.axis)
 
 

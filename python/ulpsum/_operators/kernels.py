@@ -49,7 +49,7 @@ def statistic(name: str, *given: Any) -> Any:
         request = request._replace(by=a.keys, groups=a.groups)
     if a.window:
         request = request._replace(window=a.window, min_count=a.min_count)
-    return reduce(a.x.detach().expand(a.shape), request)
+    return reduce(a.x.detach() if a.weights is None else a.x.detach().expand(a.shape), request)
 
 
 def fake_statistic(*given: Any) -> Tensor:

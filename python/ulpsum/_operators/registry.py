@@ -3,9 +3,8 @@
 Every operator takes a tensor first, and one or more of its dimensions second.
 """
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -19,13 +18,7 @@ from . import derivatives, kernels
 
 _LIBRARY = torch.library.Library("ulpsum", "DEF")
 _KEYS = "keys"
-
-
-@contextlib.contextmanager
-def _recording() -> Iterator[None]:
-    """A Function turns recording off, which would hide its work from the transforms around this one."""
-    with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True):
-        yield
+_is_transforming = torch._C._are_functorch_transforms_active
 
 
 def _saved_call(context: Any, saved: Sequence[Tensor]) -> tuple[list[Any], Tensor]:
@@ -35,17 +28,24 @@ def _saved_call(context: Any, saved: Sequence[Tensor]) -> tuple[list[Any], Tenso
 
 def _blank(x: Tensor) -> Tensor:
     """Stands in for a tensor whose values are not needed, so that it may be changed or freed."""
-    return x.new_empty(()).expand(x.shape)
+    return x.new_empty_strided(x.shape, [0] * x.ndim)
 
 
 def _autograd_kernel(name: str, operator: Any, rule: Any) -> Callable[..., Tensor]:
     """torch.library.register_autograd gives no forward mode, and does not work under torch.func."""
 
+    def below_autograd(*given: Any) -> Tensor:
+        with torch._C._AutoDispatchBelowAutograd():
+            return operator(*given)
+
     class Function(_SingleLevelFunction):  # type: ignore[misc]
         @staticmethod
         def forward(*given: Any) -> Tensor:
-            with _recording(), torch._C._AutoDispatchBelowAutograd():
-                return operator(*given)
+            if not _is_transforming():
+                return below_autograd(*given)
+            # A Function turns recording off, which would hide its work from the transforms around this one.
+            with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True):
+                return below_autograd(*given)
 
         @staticmethod
         def setup_context(context: Any, inputs: Sequence[Any], output: Tensor) -> None:
@@ -77,8 +77,13 @@ def _autograd_kernel(name: str, operator: Any, rule: Any) -> Callable[..., Tenso
     Function.__name__ = f"ulpsum_{name}"
 
     def kernel(*given: Any) -> Tensor:
-        with enable_single_level_autograd_function():
-            return Function.apply(*given)
+        if _is_transforming():
+            with enable_single_level_autograd_function():
+                return Function.apply(*given)
+        needs_gradient = torch.is_grad_enabled() and torch._C._any_requires_grad(*given)
+        return (Function.apply if needs_gradient or forward_ad._current_level >= 0 else below_autograd)(
+            *given
+        )
 
     return kernel
 
