@@ -68,7 +68,11 @@ bench: $(BUILD)/ulpsum-bench $(WITH_MINE)
 plots:
 	@plots/draw $(RESULTS)
 
-CORNERS := $(BUILD)/corners/library $(if $(MPICC),$(BUILD)/corners/mpi)
+CORNERS := $(addprefix $(BUILD)/corners/,library loops $(if $(MPICC),mpi) $(if $(FORTRAN),fortran))
+$(BUILD)/corners/loops: $(call objects,bench/corners/loops.c) $(BUILD)/libulpsum.a
+	$(call SAY,link) $(LINK) -lm
+$(BUILD)/corners/fortran: bench/corners/fortran.f90 $(BUILD)/libulpsum_fortran.so
+	$(call SAY,fortran) $(FORTRAN) -O3 -I$(BUILD)/include -o $@ $< -L$(BUILD) -lulpsum_fortran -Wl,-rpath,'$$ORIGIN/..'
 $(call objects,bench/corners/library.c): | $(call need,libmpfr-dev)
 $(BUILD)/corners/library: $(call objects,bench/corners/library.c bench/corners/inputs.c files/messages.c) $(PEER_OBJECTS) $(ANALYSIS)
 	$(call SAY,link) $(LINK) $(BENCH_LIBS)
