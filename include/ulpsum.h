@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ULPSUM_VERSION "0.1.0"
+#define ULPSUM_VERSION "0.2.0"
 #define ULPSUM_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus

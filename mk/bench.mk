@@ -94,3 +94,7 @@ bench-verdicts: python $(VENV)/tests.installed
 	  $(VENV)/bin/python bench/verdicts/count.py > $(RESULTS)/verdicts.csv && \
 	  if $(VENV)/bin/python -c 'import torch' 2>/dev/null; then \
 	    $(VENV)/bin/python bench/verdicts/pytorch.py > $(RESULTS)/pytorch.csv; fi
+
+.PHONY: figures
+figures:
+	@$(PYTHON) bench/figures.py

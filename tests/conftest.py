@@ -24,6 +24,7 @@ MPI_ENVIRONMENT = {
 
 def pytest_addoption(parser):
     parser.addoption("--tables", type=int, default=200, help="random tables for each writer")
+    parser.addoption("--rows", type=int, default=100_000, help="rows of 8 values for the tests of strength")
 
 
 def run(*command, status=0, env=None, **options):

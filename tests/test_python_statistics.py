@@ -1,5 +1,6 @@
 """var, std, norm, vecdot, masks and weights, through Python and the command."""
 
+import itertools
 import math
 import pickle
 from fractions import Fraction
@@ -90,6 +91,22 @@ def test_result_types():
     assert ulpsum.norm(singles, dtype="float64") == math.sqrt(3)
     assert ulpsum.sum(singles * 1j).dtype == np.complex64
     assert ulpsum.sum(singles * 1j, dtype=np.complex128).dtype == np.complex128
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_masks_that_hide_nearly_everything(dtype):
+    rng = np.random.default_rng(7)
+    for n, share in itertools.product((255, 256, 263, 5000, 70_001), (0, 0.002, 0.03)):
+        x, weights = (rng.normal(100, 1, 2 * n).astype(dtype)[:: rng.integers(1, 3)][:n] for _ in range(2))
+        x[::50] = np.nan
+        shown = rng.random(n) < share
+        shown[n // 2 : n // 2 + rng.choice([0, n // 4])] = True
+        for f in (ulpsum.sum, ulpsum.nansum, ulpsum.nanvar, ulpsum.norm):
+            assert f(x, where=shown).tobytes() == f(x[shown]).tobytes()
+        want = ulpsum.nanmean(x[shown], weights=weights[shown])
+        assert ulpsum.nanmean(x, where=shown, weights=weights).tobytes() == want.tobytes()
+        total = ulpsum.Accumulator(squares=True).add(x, where=shown, skipna=True)
+        assert total == ulpsum.Accumulator(squares=True).add(x[shown], skipna=True)
 
 
 def test_too_few_values():

@@ -42,7 +42,7 @@ INLINE enclosure enclose_quantity(quantity q, enclosed_totals t, real count, int
 }
 
 // For a result narrower than a double, the whole formula can mostly be worked out in plain doubles. That
-// cannot settle a tie. Precondition: the divisor is not the sum, and there are enough values.
+// cannot settle a tie. Precondition: there are enough values.
 INLINE enclosure enclose_coarsely(enclosed_totals t, real count, formula f) {
   const real sum = t.sum.head + t.sum.tail;
   const real products = t.products.head + t.products.tail;
@@ -53,7 +53,13 @@ INLINE enclosure enclose_coarsely(enclosed_totals t, real count, formula f) {
     error = count * error + (2 * absolute(sum) + t.sum.error) * t.sum.error +
             FEW_ROUNDINGS * fused(sum, sum, count * products);
   }
-  if (f.below != JUST_ONE) {
+  if (f.below == THE_SUM) {
+    const real inverse = 1 / sum;
+    const real inherited = 2 * (error + absolute(value * inverse) * t.sum.error) * absolute(inverse);
+    const truth is_safe = is_moderate(sum) & is_moderate(value) & (4 * t.sum.error < absolute(sum));
+    error = error_unless(error + t.sum.error == 0, is_safe, inherited, splat(0));
+    value *= inverse;
+  } else if (f.below != JUST_ONE) {
     const real inverse = 1 / (f.below == THE_COUNT ? count : count * (count - (double)f.ddof));
     value *= inverse;
     error *= inverse;
@@ -74,7 +80,7 @@ INLINE real certify_statistic(enclosed_totals t, double n, formula f, truth *sur
   if (f.above == THE_SUM && f.below == JUST_ONE && all_of(*sure))
     return rounded_to(t.sum.head, f.result);
 
-  if (f.result != ULPSUM_F64 && f.below != THE_SUM) {
+  if (f.result != ULPSUM_F64) {
     const real coarse = certify(enclose_coarsely(t, count, f), f.result, sure);
     *sure &= count > (double)MAX(too_few(f), 0);
     if (all_of(*sure))

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _core
 from ._arrays.convert import require_aligned
-from ._arrays.library import Details, Grouping, View
+from ._arrays.library import Details, Grouping, View, new_details
 from ._arrays.lookup import library_of
 from ._request import PLAIN_SUM, Request, checked_groups, checked_window
 from ._terms import Terms, gather, need_broadcast, need_one_place
@@ -20,11 +20,7 @@ def _keys(by: Any, values: View) -> View:
     return keys
 
 
-def _by_keys(keys: View, groups: int, length: int) -> Grouping:
-    return Grouping(_core.KEYS, checked_groups(groups, keys.shape, length), keys.operand, keys.code)
-
-
-def count_groups(request: Request, keys: View) -> int:
+def _count_groups(request: Request, keys: View) -> int:
     if request.groups is not None:
         return operator.index(request.groups)
     return 0 if 0 in keys.shape else max(library_of(request.by).largest_key(keys), 0) + 1
@@ -66,7 +62,12 @@ def finish_groups(terms: Terms, axis: int, dtype: Any, request: Request) -> Any:
         window, least = checked_window(request)
         return compute(Grouping(_core.WINDOWS, window=window, may_lack=window - least))
     keys = _keys(request.by, terms.values)
-    grouping = _by_keys(keys, count_groups(request, keys), shape[axis])
+    grouping = Grouping(
+        _core.KEYS,
+        checked_groups(_count_groups(request, keys), keys.shape, shape[axis]),
+        keys.operand,
+        keys.code,
+    )
     shape[axis] = grouping.groups
     try:
         return compute(grouping)
@@ -81,17 +82,20 @@ def add_at_keys(out: Any, index: Any, values: Any) -> None:
     if not target.shape:
         raise ValueError("out must have at least one dimension")
     keys = _keys(index, target)
-    grouping = _by_keys(keys, target.shape[0], keys.shape[0] if keys.shape else 0)
-    shape = (*keys.shape, *target.shape[1:])
-    terms = gather(values, PLAIN_SUM._replace(shape=shape), None, None)
-    need_broadcast("the values", terms.values.shape, shape)
-    need_one_place(target, [terms.values])
-    require_aligned(index, values)
-    terms_at_out = terms._replace(library=library, values=target)
-    details = _with_grouping(terms_at_out, grouping._replace(adds_to_results=True))
-    write = functools.partial(_core.reduce, _core.REDUCE, terms.values.operand, details, 1, 0, target.code)
+    groups = checked_groups(target.shape[0], keys.shape, keys.shape[0] if keys.shape else 0)
+    shape = keys.shape + target.shape[1:]
+    is_simple = library.is_simple and type(values) is type(out) is type(index)
+    terms = library.view(values) if is_simple else gather(values, PLAIN_SUM, None, None).values
+    need_broadcast("the values", terms.shape, shape)
+    need_one_place(target, [terms])
+    if not is_simple:
+        require_aligned(index, values)
+    allocate = functools.partial(library.allocate, target)
+    grouping = Grouping(_core.KEYS, groups, keys.operand, keys.code, True, 0, 0, allocate)
+    details = new_details((PLAIN_SUM.statistic, False, 0, None, 0, None, 0, shape, grouping))
+    write = functools.partial(_core.reduce, _core.REDUCE, terms.operand, details, 1, 0, target.code)
     try:
-        library.update(out, [terms.values, keys], write)
+        library.update(out, [terms, keys], write)
     except ValueError as error:
         _name_bad_key(error, keys, grouping.groups)
         raise

@@ -3,17 +3,15 @@
 The modules for PyTorch, Dask and xarray import those, and so are loaded only when one of their arrays comes.
 """
 
-import functools
 import sys
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-from ._arrays.library import Details, NeedsOperatorError, Shape
+from . import _shortcuts
+from ._arrays.library import NeedsOperatorError
 from ._arrays.lookup import LIBRARIES, library_of
-from ._core import REDUCE
-from ._reduce import hashable_axis, reduce, reduced
-from ._request import Request, details_of, make_request
-from ._types import result_type
+from ._reduce import reduce
+from ._request import Request, make_request
 
 
 def is_tensor(x: Any) -> bool:
@@ -51,48 +49,13 @@ def evaluate(x: Any, request: Request) -> Any:
     return reduce_by_operator(x, request)
 
 
-class _Plan(NamedTuple):
-    details: Details
-    axes: int
-    shape: Shape
-    code: int
-
-
-@functools.lru_cache(256, typed=True)
-def _plan(name: str, shape: Shape, code: int, axis: Any, dtype: Any, /, **options: Any) -> _Plan:
-    request = make_request(name, axis, dtype, options)
-    if hasattr(request.axis, "requires_grad"):
-        raise TypeError("a tensor may change, and so is not remembered")
-    axes, kept = reduced(shape, hashable_axis(request.axis), request.keepdims)
-    return _Plan(details_of(name, request.skipna, request.ddof), axes, kept, result_type(dtype, code))
-
-
-@functools.lru_cache(256)
-def _details_of_whole(name: str, **options: Any) -> Details:
-    request = make_request(name, None, None, options)
-    return details_of(name, request.skipna, request.ddof)
-
-
-_OF_WHOLE = frozenset({"skipna", "ddof", "correction"})
-_WITHOUT_ARRAYS = _OF_WHOLE | {"keepdims", "keepdim", "dim"}
-
-
 def statistic(name: str, x: Any, axis: Any, dtype: Any, options: Mapping[str, Any]) -> Any:
-    """A call with no other array is the commonest. Its checks are remembered, which halves its time."""
     if not (hasattr(x, "requires_grad") and is_compiling()):
         library = LIBRARIES.get(type(x)) or library_of(x)
-        if axis is None and dtype is None and (not options or _OF_WHOLE.issuperset(options)):
-            result = library.quick(
-                x, _details_of_whole(name, **options) if options or name != "sum" else None
-            )
-            if result is not None:
-                return result
-        if library.is_simple and _WITHOUT_ARRAYS.issuperset(options):
-            try:
-                view = library.view(x)
-                details, axes, shape, code = _plan(name, view.shape, view.code, axis, dtype, **options)
-            except (NeedsOperatorError, TypeError):  # complex values, or a list of axes
-                pass
-            else:
-                return library.compute(REDUCE, view, details, axes, 0, shape, code)
+        is_plain_sum = name == "sum" and axis is None and dtype is None and not options
+        result = library.quick(x, None) if is_plain_sum else None
+        if result is None:
+            result = _shortcuts.statistic(library, name, x, axis, dtype, options)
+        if result is not None:
+            return result
     return evaluate(x, make_request(name, axis, dtype, options))

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, Unpack
 
+from . import _shortcuts
 from ._arrays.library import NeedsOperatorError, Shape
 from ._arrays.lookup import LIBRARIES, library_of
 from ._groups import add_at_keys
@@ -100,14 +101,23 @@ def _listed(x: Any) -> Any:
 
 def cumsum(x: Any, axis: int | None = None, dtype: Any = None, *, dim: Any = None) -> Any:
     """Every prefix's sum, each rounded once. With no axis, x is taken row by row as one vector."""
+    axis = axis if dim is None else either(axis, dim)
+    if not (hasattr(x, "requires_grad") and is_compiling()):
+        sums = _shortcuts.cumsum(LIBRARIES.get(type(x)) or library_of(x), x, axis, dtype)
+        if sums is not None:
+            return sums
     if hasattr(x, "mask") and not callable(x.mask):
         raise TypeError("cumsum takes no masked array: pass x.filled(0)")
-    return evaluate(_listed(x), Request("sum", either(axis, dim), dtype, is_running=True))
+    return evaluate(_listed(x), Request("sum", axis, dtype, is_running=True))
 
 
 def vecdot(x: Any, y: Any, axis: int | None = None, dtype: Any = None, *, dim: Any = None) -> Any:
     """The dot products along one axis, by default the last. Others are broadcast. The types may differ."""
-    axis = either(axis, dim)
+    axis = axis if dim is None else either(axis, dim)
+    if not (hasattr(x, "requires_grad") and is_compiling()):
+        dots = _shortcuts.vecdot(LIBRARIES.get(type(x)) or library_of(x), x, y, axis, dtype)
+        if dots is not None:
+            return dots
     if hasattr(x, "dims") and hasattr(y, "dims"):  # DataArrays are broadcast by name
         return evaluate(x, Request("sum", -1 if axis is None else axis, dtype, weights=y, shape=()))
     x, y = _listed(x), _listed(y)

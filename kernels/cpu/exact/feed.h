@@ -8,7 +8,8 @@ enum { BUFFERED = 2048 };
 
 typedef struct {
   const void *x, *weights; // of the reduction's term_type()
-  size_t n, skipped;
+  size_t n;
+  size_t skipped;         // terms that do not count, whether they are padded or left out of the n
   const char *sources[2]; // where they came from, which is what to prefetch after
   bool is_in_order;       // whether those lie side by side too
 } piece;
@@ -22,6 +23,7 @@ typedef struct {
   _Alignas(64) uint64_t buffers[2][BUFFERED];
   uint32_t narrow[BUFFERED];
   uint8_t mask[BUFFERED];
+  uint32_t chosen[BUFFERED];
 } feed;
 
 // For values [begin, end) of the result.

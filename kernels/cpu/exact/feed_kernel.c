@@ -1,5 +1,5 @@
 // The loops that fill a feed's buffers, compiled once per instruction set.
-#include "algorithms/real.h"
+#include "algorithms/exact/enclosure.h"
 #include "kernels/cpu/kernels.h"
 
 // The compiler vectorises these well only if every operation has the width of the values.
@@ -23,9 +23,32 @@ DEFINE_SELECT(16)
 DEFINE_SELECT(32)
 DEFINE_SELECT(64)
 
+// The compiler does badly with a byte of mask for each double.
+INLINE size_t select_doubles(void *to, const void *from, const void *judged, const uint8_t *mask, size_t n,
+                             uint64_t padding) {
+  truth skipped = {0};
+  size_t i = 0;
+  for (; i + WIDTH <= n; i += WIDTH) {
+    truth is_out = judged ? is_nan(load(judged, i, ULPSUM_F64)) : (truth){0};
+    if (mask) {
+      VECTOR_OF(int8_t, WIDTH) bytes;
+      memcpy(&bytes, mask + i, sizeof bytes);
+      is_out |= widen_bytes(bytes) == 0;
+    }
+    store(to, i, ULPSUM_F64, pick(is_out, (real)((words64){0} + padding), load(from, i, ULPSUM_F64)));
+    skipped -= is_out;
+  }
+  size_t all = select64((char *)to + i * sizeof(double), offset_by(from, i, ULPSUM_F64),
+                        judged ? offset_by(judged, i, ULPSUM_F64) : NULL, mask ? mask + i : NULL, n - i,
+                        ULPSUM_F64, padding);
+  for (int l = 0; l < WIDTH; l++)
+    all += (size_t)skipped[l];
+  return all;
+}
+
 INLINE size_t select_typed(void *to, const void *from, const void *judged, const uint8_t *mask, size_t n,
                            ulpsum_type t, uint64_t padding) {
-  return t == ULPSUM_F64   ? select64(to, from, judged, mask, n, t, padding)
+  return t == ULPSUM_F64   ? select_doubles(to, from, judged, mask, n, padding)
          : t == ULPSUM_F32 ? select32(to, from, judged, mask, n, t, (uint32_t)padding)
                            : select16(to, from, judged, mask, n, t, (uint16_t)padding);
 }

@@ -101,13 +101,18 @@ INLINE lane_state take_any(lane_state s, lane_terms t, real shift, recipe how) {
   return s;
 }
 
-// Lanes run across the results of any reduction.
-INLINE enclosed_totals any_across(const panel *p, real shift, recipe how) {
+// Lanes run across the results of any reduction. If `together`, there is a whole vector of them, whose values
+// and weights are of one type and neighbours in memory.
+INLINE enclosed_totals any_across(const panel *p, real shift, bool together, recipe how) {
   lane_state s = start_lanes(shift);
   for (size_t i = 0; i < p->n; i++) {
-    lane_terms t = {load_any(p, THE_VALUES, i, how.type), splat(0), {0}};
+    lane_terms t = {together ? load_across(p, THE_VALUES, i, true, how.type)
+                             : load_any(p, THE_VALUES, i, how.type),
+                    splat(0),
+                    {0}};
     if (has_weights(how.kind))
-      t.weight = load_any(p, THE_WEIGHTS, i, how.weight_type);
+      t.weight = together ? load_across(p, THE_WEIGHTS, i, true, how.type)
+                          : load_any(p, THE_WEIGHTS, i, how.weight_type);
     if (how.skips_nan)
       t.is_out = is_nan(t.x);
     if (how.has_mask)

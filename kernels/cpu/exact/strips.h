@@ -162,12 +162,24 @@ INLINE void pass_with(const pass *w, terms kind, bool precise) {
   panel p = w->p;
   const size_t panel_bytes = is_flat(w, type_bytes(how.type)) ? p.n * WIDTH * type_bytes(how.type) : 0;
   const char *fetched = p.first[THE_VALUES], *passed = fetched;
+  // The usual type for this precision gets a loop of its own.
+  recipe usual = how;
+  usual.type = usual.weight_type = precise ? ULPSUM_F64 : ULPSUM_F32;
+  const bool is_usual = how.type == usual.type && how.weight_type == usual.type && !p.order &&
+                        lies_together(w->job->r, THE_VALUES, w->job->r->kept.loop) &&
+                        lies_together(w->job->r, THE_WEIGHTS, w->job->r->kept.loop);
   for (size_t i = 0; i < w->p.count; i += WIDTH) {
     fetched = prefetch_up_to(fetched, passed += panel_bytes);
     p.count = w->p.count - i;
     for (int k = 0; k < OPERAND_COUNT; k++)
       p.first[k] = w->p.first[k] ? w->p.first[k] + (ptrdiff_t)i * p.apart[k] : NULL;
-    note_totals(w, i, any_across(&p, kind == MOMENTS ? first_values(w, i) : splat(0), how), kind, false);
+    const real shift = kind == MOMENTS ? first_values(w, i) : splat(0);
+    panel whole = p;
+    whole.count = WIDTH;
+    whole.order = NULL;
+    const enclosed_totals found = is_usual && p.count >= WIDTH ? any_across(&whole, shift, true, usual)
+                                                               : any_across(&p, shift, false, how);
+    note_totals(w, i, found, kind, false);
   }
 }
 

@@ -42,11 +42,6 @@ class View(NamedTuple):
         return (self.operand.gpu, self.operand.stream) if is_on_gpu else None
 
 
-# These take all the fields as one tuple, and half the time of the classes themselves.
-new_operand: Callable[[tuple[Any, ...]], Operand] = functools.partial(tuple.__new__, Operand)
-new_view: Callable[[tuple[Any, ...]], View] = functools.partial(tuple.__new__, View)
-
-
 class NeedsOperatorError(ValueError):
     """PyTorch follows what happens to this tensor, and would miss a result written behind its back."""
 
@@ -76,6 +71,12 @@ class Details(NamedTuple):
     mask_axes: int = 0
     shape: Shape | None = None  # to broadcast the values to
     grouping: Grouping | None = None
+
+
+# These take all the fields as one tuple, and half the time of the classes themselves.
+new_operand: Callable[[tuple[Any, ...]], Operand] = functools.partial(tuple.__new__, Operand)
+new_view: Callable[[tuple[Any, ...]], View] = functools.partial(tuple.__new__, View)
+new_details: Callable[[tuple[Any, ...]], Details] = functools.partial(tuple.__new__, Details)
 
 
 def need_bool(is_bool: bool, dtype: Any) -> None:

@@ -24,18 +24,19 @@ DTYPES = _Dtypes()
 
 
 def _as_keys(x: Any) -> Any:
+    if x.dtype.char in "il" and x.dtype.isnative and x.flags.c_contiguous:
+        return x
     need_integers(x.dtype.kind in "iu" or not x.size, x.dtype)
     return x.astype("i4" if x.dtype.itemsize < 4 or x.dtype == "i4" else "i8", order="C", copy=False)
 
 
 def _update(module: Any, out: Any, inputs: list[View], write: Callable[[Any], object]) -> None:
     """`write` takes a row-major array of the module's, which no input overlaps."""
-    others = [view.array for view in inputs if isinstance(view.array, module.ndarray)]
-    if (
-        out.flags.c_contiguous
-        and out.dtype.isnative
-        and not any(module.may_share_memory(out, x) for x in others)
-    ):
+    is_writable = out.flags.c_contiguous and out.dtype.isnative
+    for view in inputs:
+        if isinstance(view.array, module.ndarray) and module.may_share_memory(out, view.array):
+            is_writable = False
+    if is_writable:
         write(out)
     else:
         copy = out.astype(DTYPES[CODES[out.dtype]], order="C")
@@ -79,7 +80,7 @@ class NumPy(Library):
 
     def key_view(self, x: Any) -> View:
         keys = _as_keys(x if self.is_simple else to_numpy(x))
-        return View(keys, keys.itemsize, keys.shape, keys)
+        return new_view((keys, keys.itemsize, keys.shape, keys, None))
 
     def flattened(self, x: Any) -> Any:
         return (x if self.is_simple else to_numpy(x)).reshape(-1)

@@ -117,6 +117,8 @@ class Statistic:
         size = None if self.name == "var" else self.result.to(self.work).where(self.result != 0, math.inf)
         if self.name == "norm":
             return Slope(factor, None, size)
+        if self.name not in ("var", "std"):
+            raise NotImplementedError(f"{self.name} has no derivative")
         count = (self._count() - a.ddof).clamp(min=0)
         centre = self._grouped(ops.mean, a.x, torch.float64)
         return Slope(factor, centre, size, count / 2 if self.name == "var" else count)
