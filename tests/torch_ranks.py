@@ -1,6 +1,7 @@
 """Run by test_python_distributed.py, once for each rank: torch_ranks.py RANK RANKS FILE BACKEND DEVICE."""
 
 import copy
+import os
 import sys
 
 import torch
@@ -35,3 +36,4 @@ assert torch.equal(shared.module.weight.grad, ulpsum.mean(torch.stack(gradients)
 
 dist.barrier()
 dist.destroy_process_group()
+os._exit(0)  # DDP keeps gloo's threads alive, and they may abort a Python that is shutting down
