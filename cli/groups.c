@@ -60,7 +60,8 @@ outcome reduce_grouped(const job *j) {
   table both[2], *t = both;
   size_t empty_cells = 0;
   read_operands(j, both, &empty_cells);
-  if (!t->dims)
+  const bool is_one_row = t->dims == 2 && t->shape[0] == 1 && a->window && !a->axes;
+  if (!t->dims || is_one_row)
     flatten(t);
   ulpsum_grouping grouping = {.kind = ULPSUM_WINDOWS, .window = a->window};
   grouping.may_lack = a->window - MIN(a->min_count, a->window);

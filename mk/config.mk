@@ -17,7 +17,9 @@ VERSION := $(shell sed -n 's/.*ULPSUM_VERSION "\(.*\)"/\1/p' include/ulpsum.h)
 ABI := 0
 VENV := $(BUILD)/venv
 
-WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
+# clang would warn where the same & and | serve numbers and vectors, and where fields are left to be zero.
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-bitwise-instead-of-logical \
+  -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 INCLUDES := -I. -Iinclude -I$(BUILD)/include
 # Contraction would fuse a*b + c on some machines and not on others.
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -fopenmp $(WARNINGS) $(INCLUDES)

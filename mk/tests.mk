@@ -4,7 +4,7 @@ C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c) bench/reference.c)
 TEST_OBJECTS := $(call objects,$(wildcard tests/*.c tests/support/*.c))
 
-$(TEST_OBJECTS): private EXTRA = $(CUDA_CFLAGS) -Wno-missing-field-initializers
+$(TEST_OBJECTS): private EXTRA = $(CUDA_CFLAGS)
 $(TEST_OBJECTS): | $(call need,libcmocka-dev libmpfr-dev librandom123-dev)
 
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/test_%.o $(TEST_SUPPORT) $(ANALYSIS)

@@ -73,6 +73,15 @@ def device(request):
 
 
 @pytest.fixture
+def place(device):
+    """PyTorch's name for the device."""
+    torch = pytest.importorskip("torch")
+    if device == "gpu" and not torch.cuda.is_available():
+        pytest.skip("this PyTorch has no CUDA")
+    return "cuda" if device == "gpu" else "cpu"
+
+
+@pytest.fixture
 def save(tmp_path):
     """Writes text, bytes or an array (as .npy, or as text if given a format) to a new file."""
     names = itertools.count()

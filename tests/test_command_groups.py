@@ -69,3 +69,7 @@ def test_windows():
 )
 def test_mistakes_are_named(arguments, phrase):
     assert phrase in ulpsum("sum", "-", *arguments, input=SALES, status=2).stderr
+
+
+def test_windows_run_along_a_single_row():
+    assert ulpsum("sum", "-", "--window=2", input="1 2 3 4\n").stdout.split() == ["nan", "3", "5", "7"]

@@ -30,7 +30,9 @@ def hostile(rng, shape, dtype):
 
 
 def chunked(rng, x):
-    return da.from_array(x, [max(int(rng.integers(n // 4, n + 2)), 1) for n in x.shape])
+    """Some of the chunks may be empty."""
+    edges = [[0, *sorted(rng.integers(n + 1, size=rng.integers(4))), n] for n in x.shape]
+    return da.from_array(x, tuple(tuple(np.diff(places).tolist()) for places in edges))
 
 
 def assert_same_bits(lazy, want):
@@ -97,6 +99,7 @@ def test_nothing_is_computed_until_it_is_asked_for():
 
     x = da.ones((4, 4), chunks=2).map_blocks(fail, meta=np.empty((0, 0)))
     assert (ulpsum.std(x, 0).shape, ulpsum.cumsum(x, 1).shape) == ((4,), (4, 4))
+    assert ulpsum.vecdot(np.ones(4), x).shape == (4,)
     assert ulpsum.mean(x, weights=x, where=x > 0).shape == ()
     for bad, cause in [
         ({"weights": np.ones(3)}, "broadcast"),
@@ -110,6 +113,13 @@ def test_nothing_is_computed_until_it_is_asked_for():
 def test_lengths_that_are_not_known_and_keys_out_of_range():
     x = da.arange(10.0, chunks=3)
     assert ulpsum.mean(x[x > 4]).compute() == 7
+    for call in (
+        lambda x: ulpsum.sum(x, window=2),
+        lambda x: ulpsum.sum(x, by=x),
+        lambda x: ulpsum.dot(x, x),
+    ):
+        with pytest.raises(ValueError, match="compute_chunk_sizes"):
+            call(x[x > 4])
     with pytest.raises(ValueError, match="key 0 is 9, and there are 9 groups"):
         ulpsum.sum(x, by=np.arange(10), groups=9).compute()
 
@@ -157,7 +167,7 @@ def sea(request):
         "lat": [-60.0, 0, 30],
         "lon": [0, 1, 2],
     }
-    sea = xr.DataArray(values, {**coords, "depth": 5}, tuple(coords), "sst", {"units": "K"})
+    sea = xr.DataArray(values, {**coords, "mask": 5}, tuple(coords), "sst", {"units": "K"})
     return sea.chunk(time=2, lat=2) if request.param else sea
 
 
@@ -195,3 +205,31 @@ def test_labels_that_do_not_fit_are_refused(sea):
     ]:
         with pytest.raises(ValueError, match=cause):
             ulpsum.sum(sea, **options)
+
+
+def test_every_way_in_pairs_labels_alike(sea):
+    import pandas as pd
+
+    area, backwards = np.cos(np.deg2rad(sea.lat)), pd.Series([1.0, 2, 3], sea.lat.values[::-1])
+    total = ulpsum.Accumulator().add(sea, weights=area, where=sea.lat < 30, skipna=True)
+    assert total.sum() == ulpsum.nansum(sea, weights=area, where=sea.lat < 30)
+    assert ulpsum.vecdot(sea, area.values[:, None], dim="lat").equals(ulpsum.vecdot(sea, area, dim="lat"))
+    assert set(ulpsum.vecdot(area.drop_vars("mask"), sea, dim="lat").coords) == {"time", "lon", "mask"}
+    frame = pd.DataFrame(np.eye(2), ["p", "q"], ["q", "p"])
+    assert ulpsum.sum(frame, weights=frame.iloc[0]) == 1
+    for call in (
+        lambda: ulpsum.mean(sea[:, :, 0], weights=backwards),
+        lambda: ulpsum.mean(sea, dim="lat", by=backwards.astype(int)),
+        lambda: ulpsum.Accumulator(sea, axis=0).add(sea.transpose("time", "lon", "lat")),
+        lambda: ulpsum.Accumulator(frame, axis=0) + ulpsum.Accumulator(frame[["p", "q"]], axis=0),
+        lambda: ulpsum.sum(frame, weights=frame["p"]),
+    ):
+        with pytest.raises(ValueError, match="align them"):
+            call()
+
+
+def test_integers_in_lists_are_never_rounded():
+    assert ulpsum.Accumulator([[1, 2], [3, 4]], axis=0).sum().tolist() == [4, 6]
+    for call in (lambda x: ulpsum.sum(da.ones(2), weights=x), lambda x: ulpsum.Accumulator([x], axis=0)):
+        with pytest.raises(ValueError, match="not exactly a float"):
+            call([2**53 + 1, 1.0])

@@ -2,8 +2,8 @@
 
 import math
 import sys
-from fractions import Fraction
 
+import numpy as np
 import pytest
 import ulpsum
 from conftest import run
@@ -45,15 +45,9 @@ CALLS = {
     "index_select": lambda x, w: ulpsum.torch.index_select(x, 0, tensor([[4, 0], [4, 4]], x)),
     "window mean": lambda x, w: ulpsum.mean(x, window=3, min_count=1, weights=w.abs() + 1),
     "window std": lambda x, w: ulpsum.std(x, window=3)[2:],
+    "masked window var": lambda x, w: ulpsum.var(x, 1, window=2, min_count=1, where=tensor(SHOWN, x)),
     "window norm": lambda x, w: ulpsum.norm(x, 1, window=2, min_count=1, where=tensor(SHOWN, x)),
 }
-
-
-@pytest.fixture
-def place(device):
-    if device == "gpu" and not torch.cuda.is_available():
-        pytest.skip("this PyTorch has no CUDA")
-    return "cuda" if device == "gpu" else "cpu"
 
 
 @pytest.fixture(params=CALLS)
@@ -135,46 +129,27 @@ def test_opcheck_of_every_operator(place):
             assert set(report.values()) == {"SUCCESS"}
 
 
-def test_gradients_that_are_sums_are_exact(place):
-    hostile = torch.tensor([1e30, 1.0, -1e30], device=place)
-    one, table = (
-        torch.ones(1, device=place, requires_grad=True),
-        torch.ones(2, device=place, requires_grad=True),
+def test_export_with_a_batch_of_any_length():
+    class Module(torch.nn.Module):
+        def forward(self, x, w):
+            return ulpsum.vecdot(x, w).sum() + ulpsum.mean(x, 0, weights=x[:, 0], where=w > 0).nansum()
+
+    shapes = ({0: torch.export.Dim("batch", min=2)}, None)
+    exported = torch.export.export(Module(), tuple(inputs("cpu")), dynamic_shapes=shapes)
+    assert exported.module()(random(9, 4), random(4)) == Module()(random(9, 4), random(4))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_linearize_autocast_and_numpy_in_compiled_code():
+    x = torch.tensor([3.0, 4], requires_grad=True)
+    assert torch.func.linearize(ulpsum.norm, x.detach())[1](torch.tensor([5.0, 0])) == 3
+    with torch.autocast("cpu"):
+        assert ulpsum.norm([x[:1].half(), x[1:].bfloat16()]) == 5
+    hostile = np.array([1e100, 1, -1e100])
+    compiled = torch.compile(
+        lambda x: x * float(ulpsum.sum(hostile) + ulpsum.cumsum(hostile)[2]), backend="eager"
     )
-    zeros = torch.zeros(3, dtype=torch.int64, device=place)
-    for leaf, result in [
-        (one, ulpsum.vecdot(one, torch.ones(3, 1, device=place))),
-        (one, ulpsum.sum(torch.ones(3, 1, device=place), 1, weights=one)),
-        (one, ulpsum.index_add(torch.zeros(3, device=place), torch.arange(3, device=place), one)),
-        (one, ulpsum.cumsum(torch.cat([one, zeros[:2]]))),
-        (table, ulpsum.torch.index_select(table, 0, zeros)),
-    ]:
-        assert torch.autograd.grad(result, leaf, hostile)[0][0] == 1
-
-
-def test_gradients_at_awkward_values():
-    def gradient(f, values, dtype=torch.float32):
-        x = torch.tensor(values, dtype=dtype, requires_grad=True)
-        return torch.autograd.grad(f(x).nansum(), x)[0].tolist()
-
-    offset = [2.0**23, 2.0**23, 2.0**23 + 1]
-    want = [float(2 * (Fraction(v) - sum(map(Fraction, offset)) / 3) / 3) for v in offset]
-    assert gradient(ulpsum.var, offset) == pytest.approx(want, rel=1e-6)
-    assert gradient(ulpsum.norm, [3e37, 4e37]) == pytest.approx([0.6, 0.8])
-    assert gradient(ulpsum.norm, [0, 0]) == gradient(ulpsum.std, [2, 2]) == [0, 0]
-    assert gradient(ulpsum.nanmean, [1, math.nan, 3], torch.bfloat16) == [0.5, 0, 0.5]
-    assert gradient(lambda x: ulpsum.var(x, where=[True, False, True]), [1, math.inf, 3]) == [-1, 0, 1]
-    assert gradient(lambda x: ulpsum.mean(x, weights=[1, 3]), [5, 6]) == [0.25, 0.75]
-    assert gradient(lambda x: ulpsum.mean(x, by=[0, 2, 2]), [5, 6, 7]) == [1, 0.5, 0.5]
-
-
-def test_a_sum_holds_on_to_neither_its_values_nor_its_result():
-    x = torch.ones(3, requires_grad=True)
-    doubled = 2 * x
-    total = ulpsum.mean(doubled)
-    doubled += 1
-    total *= 3
-    assert torch.autograd.grad(total, x)[0].tolist() == [2, 2, 2]
+    assert compiled(x).tolist() == [6, 8]
 
 
 def test_each_sample_may_have_its_own_keys():

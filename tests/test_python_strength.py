@@ -1,4 +1,4 @@
-"""Every operation ends in the right answer or a clear error: among threads, after fork and short of memory."""
+"""Each operation gives the right answer or a clear error: among threads, after fork and short of memory."""
 
 import base64
 import multiprocessing

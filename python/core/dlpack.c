@@ -56,7 +56,7 @@ PyObject *core_read_dlpack(PyObject *module, PyObject *const *arguments, Py_ssiz
   const DLTensor *t = has_arguments(count, 1) ? tensor_in(arguments[0]) : NULL;
   if (!t)
     return NULL;
-  return Py_BuildValue("KsiNN", (unsigned long long)((uintptr_t)t->data + t->byte_offset), kind_of(t->dtype),
+  return Py_BuildValue("KsiNN", (unsigned long long)(uintptr_t)t->data + t->byte_offset, kind_of(t->dtype),
                        t->dtype.bits, tuple_of(t->shape, t->ndim),
                        t->strides ? tuple_of(t->strides, t->ndim) : Py_NewRef(Py_None));
 }

@@ -25,15 +25,23 @@ static bool to_double(PyObject *item, Py_ssize_t index, double *value) {
   return same > 0;
 }
 
+static bool passes(PyObject *check, PyObject *item) {
+  if (PyFloat_Check(item) || PyLong_Check(item))
+    return true;
+  PyObject *returned = PyObject_CallFunctionObjArgs(check, item, NULL);
+  Py_XDECREF(returned);
+  return returned;
+}
+
 PyObject *core_pack(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
   (void)module;
-  const Py_ssize_t n = has_arguments(count, 1) ? PyList_Size(arguments[0]) : -1;
+  const Py_ssize_t n = has_arguments(count, 2) ? PyList_Size(arguments[0]) : -1;
   PyObject *packed = n < 0 ? NULL : PyBytes_FromStringAndSize(NULL, n * (Py_ssize_t)sizeof(double));
   char *values = packed ? PyBytes_AsString(packed) : NULL;
   for (Py_ssize_t i = 0; values && i < n; i++) {
     PyObject *item = Py_XNewRef(PyList_GetItem(arguments[0], i));
     double value;
-    const bool converted = item && to_double(item, i, &value);
+    const bool converted = item && passes(arguments[1], item) && to_double(item, i, &value);
     Py_XDECREF(item);
     if (!converted) {
       Py_DECREF(packed);

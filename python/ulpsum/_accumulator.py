@@ -1,13 +1,13 @@
 """The exact running sum."""
 
 import array
-import functools
 import operator
 import threading
 from collections.abc import Iterable
 from typing import Any, Self
 
 from . import _core
+from ._arrays.convert import Labels, labels_of, require_same_labels
 from ._arrays.lookup import library_of
 from ._request import PLAIN_SUM, Request, checked_ddof, one_axis
 from ._stacks import add_rows, as_array, mean_of, module_of, sum_rows
@@ -34,6 +34,11 @@ class Accumulator:
 
     def add(self, values: Any, *, where: Any = None, skipna: bool = False, weights: Any = None) -> Self:
         """Adds a number, or the values of an array that count. On a GPU, this waits for its stream."""
+        if library_of(values).has_labels:
+            from ._xarray import without_labels
+
+            bare = without_labels(values, Request("sum", where=where, weights=weights), list(values.dims))
+            return self.add(values.data, where=bare.where, skipna=skipna, weights=bare.weights)
         if library_of(values).is_lazy:
             from ._dask import accumulate
 
@@ -114,6 +119,14 @@ class Accumulator:
         return f"<ulpsum.Accumulator of {self.count} values, sum {self.sum()!r}>"
 
 
+def _slabs(x: Any, axis: int) -> Iterable[Any]:
+    """A Dask array is computed one chunk along the axis at a time."""
+    if not library_of(x).is_lazy:
+        return [x]
+    axis = one_axis(axis, x.ndim)
+    return (x.blocks[(slice(None),) * axis + (index,)].compute() for index in range(x.numblocks[axis]))
+
+
 class ArrayAccumulator(Accumulator):
     """What Accumulator(x, axis=...) makes: an exact sum along that axis, for each place in the others.
 
@@ -126,12 +139,14 @@ class ArrayAccumulator(Accumulator):
         self.axis = operator.index(axis or 0)
         self.stack: Any = None  # as docs/vector.md defines it
         self._count = 0
+        self._labels: Labels | None = None  # of the first array that had any
         self._lock = threading.Lock()
         if values is not None:
             self.add(values)
 
-    def _take(self, rows: Any, count: int) -> Self:
+    def _take(self, rows: Any, count: int, labels: Labels | None = None) -> Self:
         with self._lock:
+            require_same_labels(self._labels, labels)
             if self.stack is not None and self.stack.shape[1:] != rows.shape[1:]:
                 raise ValueError(
                     f"sums of shape {tuple(self.stack.shape[1:])} cannot take {tuple(rows.shape[1:])}"
@@ -140,29 +155,29 @@ class ArrayAccumulator(Accumulator):
                 raise TypeError(f"these sums are {module_of(self.stack).__name__} arrays, and take no others")
             self.stack = add_rows(self.stack, rows) if len(rows) or self.stack is not None else rows
             self._count += count
+            self._labels = self._labels or labels
         return self
 
     def add(self, values: Any, *, where: Any = None, skipna: bool = False, weights: Any = None) -> Self:
         """Adds all that lies along the axis. To add one array to sums along axis 0, pass x[None]."""
         if where is not None or skipna or weights is not None:
             raise ValueError("an array of sums takes no where, skipna or weights")
-        if library_of(values).is_lazy:
-            from ._dask import slabs
-
-            return functools.reduce(
-                ArrayAccumulator.add, slabs(values, one_axis(self.axis, values.ndim)), self
-            )
-        x = as_array(values)
-        library_of(x).view(x)  # refuses what no reduction takes
-        rows = module_of(x).moveaxis(x, one_axis(self.axis, x.ndim), 0)
-        return self._take(rows, len(rows))
+        labels = labels_of(values)
+        if labels is not None:
+            del labels[one_axis(self.axis, len(labels))]
+        for slab in _slabs(values.data if library_of(values).has_labels else values, self.axis):
+            x = as_array(slab)
+            library_of(x).view(x)  # refuses what no reduction takes
+            rows = module_of(x).moveaxis(x, one_axis(self.axis, x.ndim), 0)
+            self._take(rows, len(rows), labels)
+        return self
 
     def merge(self, other: Accumulator) -> Self:
         if not isinstance(other, ArrayAccumulator):
             raise TypeError(f"an array of sums merges only with another, not with a {type(other).__name__}")
         with other._lock:
             stack, count = other.stack, other._count
-        return self if stack is None else self._take(stack, count)
+        return self if stack is None else self._take(stack, count, other._labels)
 
     def __add__(self, other: Accumulator) -> Accumulator:
         return ArrayAccumulator(axis=self.axis).merge(self).merge(other)

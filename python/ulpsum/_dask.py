@@ -3,7 +3,6 @@
 import functools
 import math
 import operator
-from collections.abc import Iterator
 from typing import Any
 
 import dask
@@ -15,9 +14,10 @@ from dask.highlevelgraph import HighLevelGraph
 
 from . import _complex, _partials, _stacks
 from ._arrays.convert import to_numpy
+from ._arrays.lists import as_numpy
 from ._arrays.numpy import DTYPES
 from ._reduce import reduce
-from ._request import Request, axes_of, checked_groups, checked_window
+from ._request import Request, axes_of, checked_groups, checked_window, need_known
 from ._terms import axes_after, need_broadcast, unmasked
 from ._types import CODES
 
@@ -26,12 +26,21 @@ MERGED_AT_ONCE = 4
 _ARRAY_FIELDS = ("where", "weights", "by")
 
 
-def _lazy(x: Any, dtype: Any = None) -> Any:
+def _without_empty_chunks(x: Any) -> Any:
+    """Dask cannot broadcast or reshape an array that has them."""
+    for axis, lengths in enumerate(x.chunks):
+        if len(lengths) > 1 and 0 in lengths:
+            kept = [index for index, length in enumerate(lengths) if length] or [0]
+            x = x.blocks[(slice(None),) * axis + (kept,)]
+    return x
+
+
+def _lazy(x: Any, are_numbers: bool = False) -> Any:
     if isinstance(x, da.Array):
-        return x
+        return _without_empty_chunks(x)
     if isinstance(x, np.ma.MaskedArray):
         return da.from_array(x, asarray=False)
-    return da.from_array(to_numpy(x) if hasattr(x, "__array__") else np.asarray(x, dtype))
+    return da.from_array((as_numpy if are_numbers else to_numpy)(x))
 
 
 def _padded(x: Any, dims: int, after: int = 0) -> Any:
@@ -48,13 +57,15 @@ def _need_broadcast(name: str, x: Any, to: Any) -> None:
 def _with_lazy_arrays(x: Any, request: Request) -> Request:
     """The request's arrays all get x's dimensions, and its axis becomes a tuple."""
     axes = tuple(axes_of(request, x.ndim))
+    if request.by is not None or request.window is not None:
+        need_known(x.shape)
     where, weights, by, groups = request.where, request.weights, request.by, request.groups
     if where is not None:
         where = _lazy(where)
         _need_broadcast("where", where, x)
         where = _padded(where, x.ndim)
     if weights is not None:
-        weights = _lazy(weights, "f8")
+        weights = _lazy(weights, are_numbers=True)
         axis = axes[0] if len(axes) == 1 and request.shape is None else None
         weights = _padded(weights, x.ndim, axes_after(weights.shape, x.shape, axis))
         _need_broadcast("the weights", weights, x)
@@ -202,6 +213,7 @@ def _reduce_real(x: Any, request: Request, dtype: Any) -> Any:
 
 
 def reduce_lazily(x: Any, request: Request) -> Any:
+    x = _lazy(x)
     if request.is_running and request.axis is None:
         x = x.reshape(-1)
     if request.shape:
@@ -223,12 +235,7 @@ def _add_chunk(x: Any, request: Request, empty: Any) -> Any:
 
 def accumulate(empty: Any, x: Any, request: Request) -> Any:
     """An accumulator like that empty one, of all the chunks."""
+    x = _lazy(x)
     request = _with_lazy_arrays(x, request._replace(where=None if request.where is True else request.where))
     chunks = _each_chunk(functools.partial(_add_chunk, empty=empty), x, request, object)
     return sum(dask.compute(*chunks.to_delayed().ravel()), empty)
-
-
-def slabs(x: Any, axis: int) -> Iterator[Any]:
-    """Computes x one chunk along that axis at a time."""
-    for index in range(x.numblocks[axis]):
-        yield x.blocks[(slice(None),) * axis + (index,)].compute()

@@ -8,7 +8,7 @@ from typing import Any
 from ._accumulator import Accumulator
 from ._arrays.library import NeedsOperatorError
 from ._request import PLAIN_SUM, Request
-from ._route import evaluate, is_compiling, is_tensor
+from ._route import are_tensors, eager_library, evaluate
 from ._terms import gather
 from ._types import NAMES, common_type, result_type
 
@@ -34,11 +34,14 @@ def _suits_joining(tensors: Sequence[Any]) -> bool:
 
 
 def norm_of_all(arrays: Sequence[Any], request: Request) -> Any:
-    are_floats = all(is_tensor(x) and x.is_floating_point() for x in arrays)
-    if not (are_floats and (is_compiling() or _suits_joining(arrays))):
+    are_floats = are_tensors(arrays)
+    if not (are_floats and (eager_library(arrays[0]) is None or _suits_joining(arrays))):
         try:
             return _one_by_one(arrays, request)
         except NeedsOperatorError:
             if not are_floats:
                 raise
-    return evaluate(sys.modules["torch"].cat([x.reshape(-1) for x in arrays]), request)
+    torch = sys.modules["torch"]
+    with torch.autocast(arrays[0].device.type, enabled=False):
+        joined = torch.cat([x.reshape(-1) for x in arrays])
+    return evaluate(joined, request)

@@ -133,6 +133,13 @@ def axes_of(request: Request, dims: int) -> list[int]:
     return [one_axis(request.axis, dims)] if request.keeps_axis else listed_axes(request.axis, dims)
 
 
+def need_known(shape: Shape) -> None:
+    if any(isinstance(length, float) for length in shape):  # NaN, from Dask
+        raise ValueError(
+            "this needs the array's lengths, which are not yet known: call compute_chunk_sizes()"
+        )
+
+
 def checked_groups(groups: Any, keys: Shape, length: int) -> Any:
     """For keys of that shape, along an axis of that length."""
     if len(keys) != 1:

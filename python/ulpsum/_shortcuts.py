@@ -55,7 +55,8 @@ def _with_arrays(library: Library, name: str, x: Any, axis: Any, dtype: Any, opt
     ):
         return None
     if weights is not None:
-        if type(weights) is not type(x) or not _is_like(factors := library.view(weights), values):
+        factors = library.view(weights) if type(weights) is type(x) else None
+        if factors is None or not _is_like(factors, values):
             return None
         code, options["weights"] = common_type(code, factors.code), True  # not every statistic has them
     plain, axes, shape, code = _plan(name, values.shape, code, axis, dtype, **options)
@@ -95,9 +96,9 @@ def cumsum(library: Library, x: Any, axis: Any, dtype: Any) -> Any:
 
 
 def vecdot(library: Library, x: Any, y: Any, axis: Any, dtype: Any) -> Any:
-    if type(x) is not type(y) or not (axis is None or type(axis) is int):
+    if type(x) is not type(y) or type(axis) is not int:
         return None
-    total = library.quick_dot(x, y) if dtype is None and axis in (None, 0, -1) else None
+    total = library.quick_dot(x, y) if dtype is None and axis in (0, -1) else None
     if total is not None:
         return total
-    return statistic(library, "sum", x, -1 if axis is None else axis, dtype, {"weights": y})
+    return statistic(library, "sum", x, axis, dtype, {"weights": y})

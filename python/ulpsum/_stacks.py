@@ -8,7 +8,8 @@ import math
 import sys
 from typing import Any
 
-from ._arrays.convert import is_from, to_numpy
+from ._arrays.convert import is_from
+from ._arrays.lists import as_numpy
 from ._modes import DefaultModes
 from ._reduce import reduce
 from ._request import Request
@@ -29,7 +30,7 @@ def module_of(x: Any) -> Any:
 
 
 def as_array(x: Any) -> Any:
-    return to_numpy(x) if module_of(x).__name__ == "numpy" else x
+    return as_numpy(x) if module_of(x).__name__ == "numpy" else x
 
 
 def sum_rows(rows: Any, dtype: Any) -> Any:

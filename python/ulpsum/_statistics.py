@@ -3,17 +3,18 @@
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, ValuesView
 from typing import Any, TypeVar, Unpack
 
 from . import _shortcuts
+from ._arrays.convert import is_from
 from ._arrays.library import NeedsOperatorError, Shape
-from ._arrays.lookup import LIBRARIES, library_of
+from ._arrays.lookup import library_of
 from ._groups import add_at_keys
 from ._norms import norm_of_all
 from ._reduce import sum_by_method
-from ._request import Axis, MeanOptions, Options, Request, SpreadOptions, either, make_request
-from ._route import evaluate, is_compiling, is_tensor, statistic
+from ._request import Axis, MeanOptions, Options, Request, SpreadOptions, either, make_request, need_known
+from ._route import eager_library, evaluate, is_tensor, statistic
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _COMMON_OPTIONS = """
@@ -96,32 +97,22 @@ def _shape_of(x: Any) -> Shape:
 
 
 def _listed(x: Any) -> Any:
-    return list(x) if hasattr(x, "__next__") and isinstance(x, Iterator) else x
+    return list(x) if not hasattr(x, "shape") and isinstance(x, (Iterator, ValuesView)) else x
 
 
 def cumsum(x: Any, axis: int | None = None, dtype: Any = None, *, dim: Any = None) -> Any:
     """Every prefix's sum, each rounded once. With no axis, x is taken row by row as one vector."""
     axis = axis if dim is None else either(axis, dim)
-    if not (hasattr(x, "requires_grad") and is_compiling()):
-        sums = _shortcuts.cumsum(LIBRARIES.get(type(x)) or library_of(x), x, axis, dtype)
-        if sums is not None:
-            return sums
-    if hasattr(x, "mask") and not callable(x.mask):
+    library = eager_library(x)
+    if library is not None and (sums := _shortcuts.cumsum(library, x, axis, dtype)) is not None:
+        return sums
+    if library is not None and is_from(type(x), "numpy.ma", "MaskedArray"):
         raise TypeError("cumsum takes no masked array: pass x.filled(0)")
     return evaluate(_listed(x), Request("sum", axis, dtype, is_running=True))
 
 
-def vecdot(x: Any, y: Any, axis: int | None = None, dtype: Any = None, *, dim: Any = None) -> Any:
-    """The dot products along one axis, by default the last. Others are broadcast. The types may differ."""
-    axis = axis if dim is None else either(axis, dim)
-    if not (hasattr(x, "requires_grad") and is_compiling()):
-        dots = _shortcuts.vecdot(LIBRARIES.get(type(x)) or library_of(x), x, y, axis, dtype)
-        if dots is not None:
-            return dots
-    if hasattr(x, "dims") and hasattr(y, "dims"):  # DataArrays are broadcast by name
-        return evaluate(x, Request("sum", -1 if axis is None else axis, dtype, weights=y, shape=()))
-    x, y = _listed(x), _listed(y)
-    a, b, axis = _shape_of(x), _shape_of(y), -1 if axis is None else operator.index(axis)
+def _broadcast_shape(a: Shape, b: Shape, axis: int) -> Shape:
+    need_known(a + b)
     if axis >= 0 and len(a) != len(b):
         raise ValueError("where the arrays differ in dimensions, count the axis from the end, as in axis=-1")
     if not -min(len(a), len(b)) <= axis < len(a):
@@ -131,18 +122,33 @@ def vecdot(x: Any, y: Any, axis: int | None = None, dtype: Any = None, *, dim: A
         raise ValueError(
             f"the shapes {a} and {b} must be equal along axis {axis}, and broadcast along the others"
         )
-    shape = tuple(n if m == 1 else m for m, n in pairs)
+    return tuple(n if m == 1 else m for m, n in pairs)
+
+
+def vecdot(x: Any, y: Any, axis: Any = None, dtype: Any = None, *, dim: Any = None) -> Any:
+    """The dot products along one axis, by default the last. Others are broadcast. The types may differ."""
+    axis = axis if dim is None else either(axis, dim)
+    axis = -1 if axis is None else axis
+    library = eager_library(x)
+    if library is not None and (dots := _shortcuts.vecdot(library, x, y, axis, dtype)) is not None:
+        return dots
+    if library is not None and library.has_labels and library_of(y).has_labels:  # these broadcast by name
+        return evaluate(x, Request("sum", axis, dtype, weights=y, shape=()))
+    if library is not None and library.has_labels and axis in x.dims:
+        axis = x.get_axis_num(axis) - x.ndim
+    x, y, axis = _listed(x), _listed(y), operator.index(axis)
+    shape = _broadcast_shape(_shape_of(x), _shape_of(y), axis)
     return evaluate(x, Request("sum", axis, dtype, weights=y, shape=shape))
 
 
 def dot(x: Any, y: Any, dtype: Any = None) -> Any:
     """The exact sum of the exact products of two vectors, whose types may differ."""
-    if dtype is None and type(x) is type(y) and not (hasattr(x, "requires_grad") and is_compiling()):
-        total = (LIBRARIES.get(type(x)) or library_of(x)).quick_dot(x, y)
-        if total is not None:
-            return total
+    library = eager_library(x) if dtype is None and type(x) is type(y) else None
+    if library is not None and (total := library.quick_dot(x, y)) is not None:
+        return total
     x, y = _listed(x), _listed(y)
     a, b = _shape_of(x), _shape_of(y)
+    need_known(a + b)
     if len(a) != 1 or a != b:
         raise ValueError(f"dot takes two vectors of one length, not shapes {a} and {b}")
     return evaluate(x, Request("sum", None, dtype, weights=y, shape=a))
@@ -154,7 +160,7 @@ def index_add(out: Any, index: Any, values: Any) -> Any:
     Each entry becomes the true sum of its old value and all that is added to it, rounded once. `values` is
     broadcast, and may be of another type. An index out of range raises ValueError, and changes nothing.
     """
-    if not (is_tensor(out) and is_compiling()):
+    if eager_library(out) is not None:
         try:
             add_at_keys(out, index, values)
             return out

@@ -4,7 +4,7 @@ import operator
 import sys
 from typing import Any, NamedTuple
 
-from ._arrays.convert import is_from, require_aligned, to_numpy
+from ._arrays.convert import is_from, require_broadcast_aligned, to_numpy
 from ._arrays.library import Details, Library, Shape, View
 from ._arrays.lookup import library_of
 from ._types import common_type
@@ -33,13 +33,14 @@ def unmasked(x: Any, where: Any) -> tuple[Any, Any]:
 
 
 def _broadcasts(shape: Shape, to: Shape) -> bool:
-    return len(shape) <= len(to) and all(
-        a in (1, b) for a, b in zip(reversed(shape), reversed(to), strict=False)
-    )
+    """torch.export keeps each comparison of lengths as a condition, so none is made that is not needed."""
+    if len(shape) > len(to):
+        return False
+    return all(a == b or a == 1 for a, b in zip(shape, to[len(to) - len(shape) :], strict=True))
 
 
 def need_broadcast(name: str, shape: Shape, to: Shape) -> None:
-    if shape != to and not _broadcasts(shape, to):
+    if not (len(shape) == len(to) and shape == to) and not _broadcasts(shape, to):
         raise ValueError(f"the shape {tuple(shape)} of {name} does not broadcast to {tuple(to)}")
 
 
@@ -51,7 +52,9 @@ def need_one_place(values: View, others: list[View]) -> None:
 
 def _float_weights(weights: Any) -> Any:
     """Counts and flags make fair weights, so they are converted."""
-    if hasattr(weights, "is_floating_point"):
+    if hasattr(getattr(weights, "dtype", None), "is_integer"):  # of Polars
+        weights = to_numpy(weights)
+    if is_from(type(weights), "torch", "Tensor"):
         is_whole = not weights.is_floating_point() and not weights.is_complex()
     else:
         is_whole = getattr(getattr(weights, "dtype", None), "kind", "f") in "biu"
@@ -73,7 +76,7 @@ def axes_after(weights: Shape, values: Shape, axis: Any) -> int:
     after = len(values) - 1 - operator.index(axis) % len(values)
     if not after or weights[0] == 1 or weights[0] != values[-1 - after]:
         return 0
-    if weights[0] == values[-1]:
+    if type(weights[0]) is int and weights[0] == values[-1]:  # under torch.export it may be any length
         raise ValueError(
             f"{weights[0]} weights could lie along axis {axis} or the last of {tuple(values)}: give them "
             "as many dimensions as the values"
@@ -85,8 +88,8 @@ def gather(x: Any, details: Details, where: Any, weights: Any, axis: Any = None,
     """`parts` is 1 if the last axis of x holds complex parts, which the mask and the weights lack."""
     if where is True:
         where = None
-    given = [array for array in (x, weights, where) if array is not None]
-    are_simple = all([library_of(array).is_simple for array in given])
+    given = x, weights, where
+    are_simple = all([library_of(array).is_simple for array in given if array is not None])
     if not are_simple:
         x, where = unmasked(x, where)
         weights, where = unmasked(weights, where)
@@ -106,7 +109,7 @@ def gather(x: Any, details: Details, where: Any, weights: Any, axis: Any = None,
         mask_operand = view.operand
     need_one_place(values, owners)
     if owners and not are_simple:
-        require_aligned(*given)
+        require_broadcast_aligned(*given, after)
     statistic, skipna, ddof = details.statistic, details.skipna, details.ddof
     operands = (weights_operand, after + parts, mask_operand, parts)
     return Terms(

@@ -18,6 +18,8 @@ class _Codes(dict[Any, int]):
     def __missing__(self, dtype: Any) -> int:
         name = getattr(dtype, "name", None) or getattr(dtype, "__name__", None) or str(dtype)
         name = str(name).removeprefix("torch.")
+        if isinstance(dtype, bool):
+            raise TypeError("the third argument is dtype: give keepdim by its name")
         if name == "f16":
             raise TypeError('the dtype "f16" is long double to NumPy: for half precision, say "float16"')
         if name not in _BY_NAME:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ._arrays.convert import require_broadcast_aligned, require_keys_aligned
 from ._request import Request, listed_axes, one_axis
 from ._route import evaluate
+from ._terms import axes_after
 
 
 def _named_dims(x: Any, axis: Any) -> list[Hashable]:
@@ -70,23 +72,41 @@ def _labelled(results: Any, x: Any, dims: list[Hashable], request: Request) -> A
     return xr.DataArray(results, labels.coords, kept, x.name, {} if changes_unit else x.attrs)
 
 
+def _broadcast_to_both(x: Any, y: Any, dims: list[Hashable]) -> Any:
+    """x, with any dimensions and labels that only y has."""
+    if not set(dims) <= set(y.dims):
+        raise ValueError(f"both arrays must have the dimensions {dims}: align them first")
+    x = x.expand_dims({dim: n for dim, n in y.sizes.items() if dim not in x.dims})
+    return x.assign_coords(y.coords.to_dataset().drop_vars(list(x.coords), errors="ignore").coords)
+
+
+def without_labels(x: Any, request: Request, dims: list[Hashable]) -> Request:
+    """The same request of x.data. Arrays of other kinds are paired by place, if their labels allow."""
+    axes = x.get_axis_num(dims)
+    axis = one_axis(axes, x.ndim) if len(axes) == 1 or request.keeps_axis else axes
+    weights, where, by = (
+        None if isinstance(a, xr.DataArray) else a for a in (request.weights, request.where, request.by)
+    )
+    after = (
+        axes_after(weights.shape, x.shape, axis)
+        if weights is not None and hasattr(weights, "shape") and not request.shape
+        else 0
+    )
+    require_broadcast_aligned(x, weights, where, after)
+    require_keys_aligned(x, axis, by)
+    return request._replace(
+        axis=axis,
+        where=_bare("where", request.where, x),
+        weights=_bare("the weights", request.weights, x),
+        by=None if request.by is None else _bare_keys(request.by, x, dims[0]),
+    )
+
+
 def reduce_labelled(x: Any, request: Request) -> Any:
     if request.is_running and request.axis is None and x.ndim != 1:
         raise ValueError(f"give the dim to run along, one of {x.dims}")
     dims = _dims_of(x, request)
     if request.shape is not None and isinstance(request.weights, xr.DataArray):
-        if not set(dims) <= set(request.weights.dims):
-            raise ValueError(f"both arrays must have the dimensions {dims}: align them first")
-        x = x.expand_dims({dim: n for dim, n in request.weights.sizes.items() if dim not in x.dims})
-        x = x.assign_coords(
-            {d: request.weights[d].variable for d in request.weights.indexes if d not in x.coords}
-        )
+        x = _broadcast_to_both(x, request.weights, dims)
         request = request._replace(shape=x.shape)
-    axes = x.get_axis_num(dims)
-    bare = request._replace(
-        axis=one_axis(axes, x.ndim) if len(axes) == 1 or request.keeps_axis else axes,
-        where=_bare("where", request.where, x),
-        weights=_bare("the weights", request.weights, x),
-        by=None if request.by is None else _bare_keys(request.by, x, dims[0]),
-    )
-    return _labelled(evaluate(x.data, bare), x, dims, request)
+    return _labelled(evaluate(x.data, without_labels(x, request, dims)), x, dims, request)

@@ -39,7 +39,7 @@ INLINE void add_raw_term(cell_table table, size_t i, const reduction *r, raw_ter
 // Writes the result if it is sure.
 INLINE bool finish_group(const reduction *r, formula f, cell_table table, size_t i, void *results,
                          size_t index) {
-  const double most = table.counts ? table.counts[i] : (double)r->summed.count + 1; // of its terms
+  const double most = needs_counts(f) ? table.counts[i] : (double)r->summed.count + 1; // of its terms
   if (r->grouping.adds_to_results && is_untouched(table.sums, i))
     return true;
   if (r->grouping.adds_to_results)

@@ -6,6 +6,8 @@ from typing import Any
 
 from .._modes import DefaultModes
 
+Labels = list[tuple[Any, Any]]
+
 
 def is_from(kind: type, module: str, name: str) -> bool:
     """Whether it is that module's class. A module that nobody has imported has no instances."""
@@ -117,7 +119,7 @@ def to_numpy(x: Any) -> Any:
     return numpy.asarray(x) if isinstance(x, numpy.ndarray) else to_numpy(numpy.asanyarray(x))
 
 
-def _labels(x: Any) -> list[tuple[Any, Any]] | None:
+def labels_of(x: Any) -> Labels | None:
     """For each axis, its name and the labels along it, either of which may be None."""
     library = _library(x)
     if library == "pandas" and hasattr(x, "axes"):
@@ -137,26 +139,43 @@ def _differ(a: Any, b: Any) -> bool:
     return not a.equals(b) if hasattr(a, "equals") and hasattr(b, "equals") else list(a) != list(b)
 
 
-def require_aligned(*arrays: Any) -> None:
-    """ulpsum pairs values by place, so raises if their labels would pair them otherwise."""
+def _refuse_sets(*arrays: Any) -> None:
     if any(isinstance(x, (set, frozenset)) for x in arrays):
         raise TypeError("a set has no order in which to pair its values: pass a list")
-    labelled = [labels for labels in map(_labels, arrays) if labels is not None]
+
+
+def require_same_labels(mine: Labels | None, theirs: Labels | None, first: int = 0) -> None:
+    """For axes that are paired in order, from my `first`."""
+    for axis, (a, b) in enumerate(zip((mine or [])[first:], theirs or [], strict=False), first):
+        if (None not in (a[0], b[0]) and a[0] != b[0]) or _differ(a[1], b[1]):
+            raise ValueError(
+                f"the indexes or labels of axis {axis} differ, and ulpsum pairs values by place: "
+                "align them first, or pass x.to_numpy() to pair them as they stand"
+            )
+
+
+def require_aligned(*arrays: Any) -> None:
+    """ulpsum pairs values by place, so raises if their labels would pair them otherwise."""
+    _refuse_sets(*arrays)
+    labelled = [labels for labels in map(labels_of, arrays) if labels is not None]
     for other in labelled[1:]:
-        for axis, (mine, theirs) in enumerate(zip(labelled[0], other, strict=False)):
-            names_differ = None not in (mine[0], theirs[0]) and mine[0] != theirs[0]
-            if names_differ or _differ(mine[1], theirs[1]):
-                raise ValueError(
-                    f"the indexes or labels of axis {axis} differ, and ulpsum pairs values by place: "
-                    "align them first, or pass x.to_numpy() to pair them as they stand"
-                )
+        require_same_labels(labelled[0], other)
+
+
+def require_broadcast_aligned(x: Any, weights: Any, where: Any, after: int) -> None:
+    """The same where the last axes are paired. The weights' last has `after` more behind it."""
+    _refuse_sets(x, weights, where)
+    ends = [(labels_of(x), 0), (labels_of(weights), after), (labels_of(where), 0)]
+    padded = [[*labels, *[(None, None)] * more] for labels, more in ends if labels is not None]
+    padded.sort(key=len, reverse=True)
+    for other in padded[1:]:
+        require_same_labels(padded[0], other, len(padded[0]) - len(other))
 
 
 def require_keys_aligned(x: Any, axis: Any, keys: Any) -> None:
     """The same for a vector of keys along one of x's axes."""
-    if isinstance(keys, (set, frozenset)):
-        require_aligned(keys)
-    mine, theirs = _labels(x), _labels(keys)
+    _refuse_sets(keys)
+    mine, theirs = labels_of(x), labels_of(keys)
     is_axis = mine and isinstance(axis, int) and -len(mine) <= axis < len(mine)
     if mine and theirs and is_axis and _differ(mine[axis][1], theirs[0][1]):
         raise ValueError("the index of the keys differs from that of the values: align them first")

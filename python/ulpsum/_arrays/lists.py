@@ -1,12 +1,15 @@
 """Numbers, and iterables of them or of equal rows, as float64."""
 
+import functools
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
 
 from .. import _complex, _core
 from .._modes import DefaultModes
 from .convert import is_from, refuse_masks_and_units, require_aligned, to_numpy
 from .library import Library, Operand, Shape, View, flat_list, need_bool
+from .torch import Torch
 
 MAX_DEPTH = 32
 
@@ -17,6 +20,16 @@ def _is_number(x: Any) -> bool:
 
 def _is_tensor(x: Any) -> bool:
     return is_from(type(x), "torch", "Tensor") or is_from(type(x), "jax", "Array")
+
+
+def _refuse_followed(number: Any) -> None:
+    """float() would drop a tensor's gradient."""
+    if hasattr(number, "requires_grad") and is_from(type(number), "torch", "Tensor"):
+        kind: type = type(number)
+        _torch_library(kind).refuse_followed(number)
+
+
+_torch_library = functools.cache(Torch)
 
 
 def _items(x: Any, arrays: list[Any]) -> list[Any]:
@@ -37,10 +50,10 @@ def _flatten(x: Any, arrays: list[Any], depth: int = 0) -> tuple[bytes, Shape]:
     if depth > MAX_DEPTH:
         raise TypeError(f"lists may be nested {MAX_DEPTH} deep")
     if _is_number(x):
-        return _core.pack([x]), ()
+        return _core.pack([x], _refuse_followed), ()
     items = x if type(x) is list else _items(x, arrays)
     if not items or _is_number(items[0]):
-        return _core.pack(items), (len(items),)
+        return _core.pack(items, _refuse_followed), (len(items),)
     rows = [_flatten(item, arrays, depth + 1) for item in items]
     for index, (_, shape) in enumerate(rows):
         if shape != rows[0][1]:
@@ -77,3 +90,13 @@ class Lists(Library):
 
     def check_places(self, x: View) -> None:
         require_aligned(*x.array)
+
+
+def as_numpy(x: Any) -> Any:
+    """Like to_numpy(), but a list of numbers becomes float64, and may not be rounded on the way."""
+    import numpy
+
+    if hasattr(x, "__array__") or not isinstance(x, (list, tuple, Number)):
+        return to_numpy(x)
+    view = Lists().view(x)
+    return numpy.reshape(_as_vector(view), view.shape)

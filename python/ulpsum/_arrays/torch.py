@@ -70,7 +70,9 @@ class Torch(Library):
             raise TypeError(f"a {type(x).__name__} does not keep its values as a plain tensor does: pass one")
         if self.is_transforming():
             raise NeedsOperatorError("this cannot run under vmap, grad or jvp: call it outside the transform")
-        if self.forward_ad.unpack_dual(x).tangent is not None:
+        keys = self.torch._C.DispatchKey
+        is_in_operator = self.torch._C._dispatch_tls_is_dispatch_key_excluded(keys.AutogradFunctionality)
+        if not is_in_operator and self.forward_ad.unpack_dual(x).tangent is not None:
             raise NeedsOperatorError("this would drop the tensor's forward-mode tangent: pass x.detach()")
 
     def _quick_address(self, x: Any) -> int | None:
@@ -145,11 +147,17 @@ class Torch(Library):
             write(copy.data_ptr())
             out.copy_(copy)
 
-    def _view_as(self, x: Any, code: int) -> View:
+    def refuse_followed(self, x: Any) -> None:
         if self._may_be_watched() or not self.is_plain:
             self._refuse_watchers(x)
         if x.requires_grad and self.torch.is_grad_enabled():
-            raise NeedsOperatorError("this has no gradient, and the tensor needs one: pass x.detach()")
+            raise NeedsOperatorError(
+                "a tensor needs a gradient, and this call has none: give a reduction only tensors, "
+                "or pass x.detach()"
+            )
+
+    def _view_as(self, x: Any, code: int) -> View:
+        self.refuse_followed(x)
         if x.layout is not self.strided or x.is_nested:
             raise TypeError("ulpsum takes dense tensors, not sparse or nested ones")
         if x.is_neg():

@@ -6,7 +6,9 @@ import torch
 from torch import Tensor
 
 from .. import _complex
+from .._arrays.convert import to_numpy
 from .._arrays.library import need_bool, need_integers
+from .._arrays.lists import as_numpy
 from .._request import Request, axes_of, checked_ddof, checked_groups, checked_window
 from .._terms import axes_after, need_broadcast
 from .._types import CODES, NAMES
@@ -14,12 +16,14 @@ from .._types import CODES, NAMES
 _FLOATS = {name: getattr(torch, name) for name in NAMES.values()}
 
 
-def _tensor(given: Any, like: Tensor, dtype_of_lists: torch.dtype | None = None) -> Tensor:
+def _tensor(given: Any, like: Tensor, are_numbers: bool = False) -> Tensor:
+    """Refuses whatever a call without the operators would, such as integers that float64 would round."""
     if isinstance(given, Tensor):
         return given
-    return torch.as_tensor(
-        given, dtype=None if hasattr(given, "dtype") else dtype_of_lists, device=like.device
-    )
+    if torch.compiler.is_dynamo_compiling():
+        dtype = torch.float64 if are_numbers and not hasattr(given, "dtype") else None
+        return torch.as_tensor(given, dtype=dtype, device=like.device)
+    return torch.as_tensor((as_numpy if are_numbers else to_numpy)(given).copy(), device=like.device)
 
 
 def _float_dtype(dtype: Any) -> torch.dtype:
@@ -50,7 +54,7 @@ def _with_tensors(x: Tensor, request: Request) -> Request:
         need_bool(where.dtype == torch.bool, where.dtype)
         need_broadcast("where", where.shape, shape)
     if weights is not None:
-        weights = _tensor(weights, x, torch.float64)
+        weights = _tensor(weights, x, are_numbers=True)
         axis = axes[0] if len(axes) == 1 and request.shape is None else None
         weights = weights[(..., *[None] * axes_after(weights.shape, shape, axis))]
         need_broadcast("the weights", weights.shape, shape)
@@ -82,7 +86,10 @@ def _reduce_real(x: Tensor, request: Request) -> Tensor:
     return results if request.keepdims or request.keeps_axis else results.squeeze(request.axis)
 
 
-def reduce_by_operator(x: Tensor, request: Request) -> Tensor:
+def reduce_by_operator(x: Any, request: Request) -> Tensor:
+    """x is a tensor, or a list of them. As in any list, their values count as float64."""
+    if not isinstance(x, Tensor):
+        x = torch.stack([item.double() for item in x])
     if request.is_running and request.axis is None:
         x = x.reshape(-1)
     request = _with_tensors(x, request)
@@ -101,7 +108,7 @@ def reduce_by_operator(x: Tensor, request: Request) -> Tensor:
 def index_add_by_operator(out: Tensor, index: Any, values: Any) -> Tensor:
     if not out.ndim:
         raise ValueError("out must have at least one dimension")
-    keys, values = _keys(index, out), _tensor(values, out, torch.float64)
+    keys, values = _keys(index, out), _tensor(values, out, are_numbers=True)
     need_broadcast("the values", values.shape, (*keys.shape[:1], *out.shape[1:]))
     return out.copy_(torch.ops.ulpsum.index_add(out, 0, keys, values[(None,) * (out.ndim - values.ndim)]))
 

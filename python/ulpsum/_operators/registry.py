@@ -14,7 +14,7 @@ from torch.autograd import forward_ad
 from torch.autograd.function import _SingleLevelFunction
 
 from .._core import STATISTICS
-from . import derivatives, kernels
+from . import derivatives, kernels, slopes
 
 _LIBRARY = torch.library.Library("ulpsum", "DEF")
 _KEYS = "keys"
@@ -94,7 +94,9 @@ def _one_by_one(operator: Any, size: int, batch_dims: Sequence[int | None], give
             a.select(d, index) if isinstance(d, int) else a for a, d in zip(given, batch_dims, strict=True)
         ]
 
-    return torch.stack([operator(*sample(index)) for index in range(size)])
+    results = [operator(*sample(index)) for index in range(size)]
+    with torch.autocast(results[0].device.type, enabled=False):
+        return torch.stack(results)
 
 
 def _vmap_rule(operator: Any) -> Callable[..., tuple[Tensor, int]]:
@@ -135,7 +137,7 @@ for _name in STATISTICS:
         kernels.STATISTIC_SCHEMA,
         functools.partial(kernels.statistic, _name),
         kernels.fake_statistic,
-        derivatives.Statistic,
+        slopes.Statistic,
     )
 _register(
     "cumsum",
