@@ -10,6 +10,8 @@
 #include "bench/results.h"
 
 enum { REPEATED_RUNS = 100 };
+// By default, what is slow and has long since levelled off is not timed past this size.
+enum { LEVELLED_OFF = 1 << 26 };
 #define WIDE_SPREAD 0.1
 
 // The contenders on one device with one thread count.
@@ -50,6 +52,8 @@ static bool is_right(const bench *b, const contender *one) {
          reference_error(&b->truth, one->answer) <= bound_of(b, &one->options);
 }
 
+static bool takes_slow_ones(const bench *b) { return b->s->full || b->n <= LEVELLED_OFF; }
+
 static bool peer_takes_part(const bench *b, const field *f, const peer *p, unsigned what) {
   if (p->on_gpu != f->track.on->is_gpu || (!p->only_reads && !p->is_mine && !wants_method(b->s, p->name)))
     return false;
@@ -57,7 +61,8 @@ static bool peer_takes_part(const bench *b, const field *f, const peer *p, unsig
     return what & TIMES;
   if (p->is_mine)
     return b->s->mine_types[b->type] && b->type == b->accumulator;
-  if (b->type != b->accumulator || b->n > INT32_MAX || what & NO_PEERS)
+  if (b->type != b->accumulator || b->n > INT32_MAX || what & NO_PEERS ||
+      (p == kahan_peer() && !takes_slow_ones(b)))
     return false;
   return !p->one_thread || (!(what & EXACT_ONLY) && (what & TIMES ? f->threads == 1 : b->n <= 1 << 24));
 }
@@ -76,7 +81,8 @@ static void line_up(const bench *b, field *f, device *on, int threads, unsigned 
   for (const char *name; (name = ulpsum_method_name(options.method)); options.method++) {
     if (!wants_method(b->s, name) || (what & EXACT_ONLY && options.method != ULPSUM_EXACT))
       continue;
-    if (what & SPARE_GPU && on->is_gpu && b->s->use_cpu && options.method == ULPSUM_SEQUENTIAL)
+    const bool spares_gpu = what & SPARE_GPU || !takes_slow_ones(b);
+    if (spares_gpu && on->is_gpu && b->s->use_cpu && options.method == ULPSUM_SEQUENTIAL)
       continue;
     enter(f, name, NULL, options);
     contender *one = &f->all[f->count - 1];
@@ -216,7 +222,8 @@ static void record_other_gpu_times(const bench *b, const field *f, unsigned what
   record_times(b, &in_graph, GRAPH, what);
   field alone = those_within(f, b->s->full ? INFINITY : SLOW_CALL_SECONDS, false);
   record_times(b, &alone, COLD, what);
-  record_times(b, &alone, TRANSFER, what);
+  if (takes_slow_ones(b))
+    record_times(b, &alone, TRANSFER, what);
 }
 
 static void compare_bits(const bench *b, const field *first, const field *f) {
