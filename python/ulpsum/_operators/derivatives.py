@@ -6,9 +6,9 @@ values `pull` needs; of the other tensors it gets only the shape and the type. T
 slopes.py.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
-import Sequence
 import torch
 from torch import Tensor
 
