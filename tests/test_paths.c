@@ -164,12 +164,35 @@ static void a_misleading_shift_is_dropped(void **state) {
                P(OTHER_SHIFT), P(FULL_PASS));
 }
 
+static void keyed_doubles_are_added_plainly_until_that_rounds(void **state) {
+  device *cpu = device_under_test(state);
+  static int32_t keys[LONG];
+  for (int i = 0; i < LONG; i++)
+    keys[i] = i % 500;
+  const task work = {.operation = REDUCE,
+                     .n = LONG,
+                     .options.threads = 1,
+                     .grouping = {ULPSUM_KEYS, 500, {keys, sizeof *keys}}};
+  fill(NORMAL, ULPSUM_F64);
+  for (int i = 0; i < LONG; i += 500)
+    data[i] = -0.0;
+  assert_true(signbit(expect_paths(cpu, work, P(SPLIT_BATCH), P(BATCH_UNDONE) | P(RECOUNT))));
+  data[0] = 0x1p-50;
+  data[LONG / 2] = 0x1p-150;
+  data[LONG - 500] = -0x1p-50;
+  assert_true(expect_paths(cpu, work, P(SPLIT_BATCH) | P(BATCH_UNDONE), P(RECOUNT)) == 0x1p-150);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      ON_CPU(ordinary_sums_take_the_quickest_way),         ON_CPU(truncated_sums_certify_or_fall_back),
-      ON_CPU(one_outlier_does_not_force_a_second_pass),    ON_BOTH(ordinary_statistics_take_one_pass),
-      ON_BOTH(short_rows_settle_their_own_ties),           ON_BOTH(zero_products_take_one_pass),
-      ON_BOTH(what_cannot_be_certified_falls_back),        ON_BOTH(a_misleading_shift_is_dropped),
-      ON_CPU(columns_are_added_plainly_unless_that_rounds)};
+  const struct CMUnitTest tests[] = {ON_CPU(ordinary_sums_take_the_quickest_way),
+                                     ON_CPU(truncated_sums_certify_or_fall_back),
+                                     ON_CPU(one_outlier_does_not_force_a_second_pass),
+                                     ON_BOTH(ordinary_statistics_take_one_pass),
+                                     ON_BOTH(short_rows_settle_their_own_ties),
+                                     ON_BOTH(zero_products_take_one_pass),
+                                     ON_BOTH(what_cannot_be_certified_falls_back),
+                                     ON_BOTH(a_misleading_shift_is_dropped),
+                                     ON_CPU(columns_are_added_plainly_unless_that_rounds),
+                                     ON_CPU(keyed_doubles_are_added_plainly_until_that_rounds)};
   return RUN_TESTS(tests);
 }

@@ -56,6 +56,18 @@ def test_each_group_is_as_it_would_be_alone(make, name):
     assert_same(f(make(x), by=make(keys), groups=7, where=make(shown)), want)
 
 
+@pytest.mark.parametrize("late", [1.0, 1e-40, 1e40, 1e300, np.inf, np.nan, -0.0])
+def test_a_late_value_unlike_the_first_ones(late):
+    rng = np.random.default_rng(3)
+    x, keys = rng.normal(size=30_000), rng.integers(40, size=30_000)
+    x[keys == 0] *= 2.0**-37
+    x[keys == 1], x[keys == 2] = -0.0, 0
+    x[rng.integers(9000, len(x), 5)] = late
+    for f in (ulpsum.sum, ulpsum.mean, ulpsum.nanmean):
+        want = np.array([f(x[keys == key]) for key in range(41)])
+        assert f(x, by=keys, groups=41).tobytes() == want.tobytes()
+
+
 def test_many_ones_scattered_to_one_key(make):
     out = make(np.zeros(1, "f4"))
     ulpsum.index_add(out, make(np.zeros(26611760, "i4")), make(np.ones(26611760, "f4")))

@@ -18,6 +18,8 @@ typedef enum {
   PATH_FULL_PASS, // an enclosure did not certify its result
   PATH_PANELS,
   PATH_RESULT_ALONE, // a panel's enclosure did not
+  PATH_SPLIT_BATCH,  // plain additions to cells, under the inexact flag
+  PATH_BATCH_UNDONE, // which showed that one rounded
   PATH_RECOUNT       // nor did that of a group, a prefix or a window
 } path;
 

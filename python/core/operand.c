@@ -31,22 +31,21 @@ static bool from_buffer(PyObject *object, given_array *o, size_t item_bytes) {
   return true;
 }
 
+// PyArg_ParseTuple would take as long as a short sum.
 static bool from_tuple(PyObject *tuple, given_array *o) {
-  unsigned long long address, stream;
-  int type;
-  Py_ssize_t unit;
-  PyObject *shape, *strides;
-  if (!PyArg_ParseTuple(tuple, "KiO!OniK", &address, &type, &PyTuple_Type, &shape, &strides, &unit, &o->gpu,
-                        &stream))
-    return false;
+  enum { ADDRESS, CODE, SHAPE, STRIDES, STRIDE_BYTES, GPU, STREAM, FIELDS };
+  if (PyTuple_Size(tuple) != FIELDS || !PyTuple_Check(PyTuple_GetItem(tuple, SHAPE)))
+    return fail(PyExc_TypeError, "expected an operand");
+  PyObject *shape = PyTuple_GetItem(tuple, SHAPE), *strides = PyTuple_GetItem(tuple, STRIDES);
+  const Py_ssize_t unit = PyLong_AsSsize_t(PyTuple_GetItem(tuple, STRIDE_BYTES));
   const Py_ssize_t dims = PyTuple_Size(shape);
   if (!has_few_dims(dims))
     return false;
-  // NOLINTBEGIN(performance-no-int-to-ptr)
-  o->stream = (ulpsum_stream)(uintptr_t)stream;
-  o->array = (ulpsum_array){(const void *)(uintptr_t)address, type, (int)dims, o->shape,
+  o->gpu = (int)PyLong_AsLong(PyTuple_GetItem(tuple, GPU));
+  o->stream = PyLong_AsVoidPtr(PyTuple_GetItem(tuple, STREAM));
+  o->array = (ulpsum_array){PyLong_AsVoidPtr(PyTuple_GetItem(tuple, ADDRESS)),
+                            (ulpsum_type)PyLong_AsLong(PyTuple_GetItem(tuple, CODE)), (int)dims, o->shape,
                             strides == Py_None ? NULL : o->strides};
-  // NOLINTEND(performance-no-int-to-ptr)
   for (int d = 0; d < o->array.dims; d++) {
     o->shape[d] = PyLong_AsSize_t(PyTuple_GetItem(shape, d));
     o->strides[d] = o->array.strides ? unit * PyLong_AsSsize_t(PyTuple_GetItem(strides, d)) : 0;

@@ -11,8 +11,11 @@ from . import _shortcuts
 from ._arrays.library import Library, NeedsOperatorError
 from ._arrays.lookup import LIBRARIES, library_of
 from ._arrays.numpy import NumPy
+from ._core import STATISTICS
 from ._reduce import reduce
-from ._request import Request, make_request
+from ._request import Request, details_of, make_request
+
+_BARE_DETAILS = {name: None if name == "sum" else details_of(name) for name in STATISTICS}
 
 
 def is_tensor(x: Any) -> bool:
@@ -65,8 +68,8 @@ def evaluate(x: Any, request: Request) -> Any:
 def statistic(name: str, x: Any, axis: Any, dtype: Any, options: Mapping[str, Any]) -> Any:
     library = eager_library(x)
     if library is not None:
-        is_plain_sum = name == "sum" and axis is None and dtype is None and not options
-        result = library.quick(x, None) if is_plain_sum else None
+        is_bare = axis is None and dtype is None and not options
+        result = library.quick(x, _BARE_DETAILS[name]) if is_bare else None
         if result is None:
             result = _shortcuts.statistic(library, name, x, axis, dtype, options)
         if result is not None:

@@ -69,8 +69,8 @@ def statistic(library: Library, name: str, x: Any, axis: Any, dtype: Any, option
     if not library.is_simple:
         return None
     try:
-        if axis is None and dtype is None and _OF_WHOLE.issuperset(options):
-            result = library.quick(x, _details_of_whole(name, **options) if options else details_of(name))
+        if options and axis is None and dtype is None and _OF_WHOLE.issuperset(options):
+            result = library.quick(x, _details_of_whole(name, **options))
             if result is not None:
                 return result
         if _PLAIN.issuperset(options):

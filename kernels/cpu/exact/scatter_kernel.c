@@ -1,25 +1,15 @@
 // Groups, one line at a time and one term at a time. Compiled once per instruction set, for its fused
 // multiply-add, but on single numbers.
 #undef VECTOR_HEADER
-#include "algorithms/exact/cells.h"
+#include "kernels/cpu/exact/batches.h"
 #include "kernels/cpu/exact/feed.h"
 #include "kernels/cpu/exact/tallies.h"
 #include "kernels/cpu/grouped.h"
 
 enum {
   CACHED_TABLE_BYTES = 512 << 10,
-  LOOK_AHEAD = 32,  // keys, in a table that is larger
   LONG_SEGMENT = 24 // values, from which one is quicker as a reduction of its own
 };
-
-// For a piece of a feed, whose values are floats or doubles by now.
-INLINE double value_at(const void *x, size_t i, bool are_doubles) {
-  float single;
-  if (are_doubles)
-    return bits_double(load_bits(x, i, ULPSUM_F64));
-  memcpy(&single, offset_by(x, i, ULPSUM_F32), sizeof single);
-  return single;
-}
 
 INLINE double widened(uint64_t bits, ulpsum_type t) {
   return t < ULPSUM_F32 ? load_value(&bits, 0, t) : value_at(&bits, 0, t == ULPSUM_F64);
@@ -44,9 +34,13 @@ INLINE bool finish_group(const reduction *r, formula f, cell_table table, size_t
     return true;
   if (r->grouping.adds_to_results)
     add_to_cell(table.sums, i, widened(load_bits(results, index, f.result), f.result), true);
-  truth sure;
-  const double value = certify_statistic(enclose_table_at(table, i, f.needs, most), most, f, &sure);
-  if (sure && f.result == ULPSUM_F32 && !isnan(value))
+  const enclosed_totals t = enclose_table_at(table, i, f.needs, most);
+  // An exact pair is rounded by one addition.
+  truth sure = f.above == THE_SUM && f.below == JUST_ONE && f.result == ULPSUM_F64 && t.sum.error == 0;
+  const double value = sure ? t.sum.head + t.sum.tail : certify_statistic(t, most, f, &sure);
+  if (sure && f.result == ULPSUM_F64 && !isnan(value))
+    store_bits(results, index, ULPSUM_F64, double_bits(value));
+  else if (sure && f.result == ULPSUM_F32 && !isnan(value))
     memcpy((char *)results + index * sizeof(float), &(float){(float)value}, sizeof(float));
   else if (sure)
     store_value(results, index, f.result, value);
@@ -108,57 +102,6 @@ static cell_table table_of(const keyed_job *job, int part) {
                     job->r->outputs, term_type(job->r) == ULPSUM_F64);
 }
 
-// Floats or doubles that all count, and their keys.
-typedef struct {
-  const void *x, *factors;
-  ulpsum_integers keys;
-  size_t n, groups;
-  bool looks_ahead;
-} batch;
-
-INLINE bool scatter_batch(cell_table table, batch b, int key_bytes, terms kind, bool are_doubles) {
-  b.keys.bytes = key_bytes;
-  table.sums.step = table.products.step = are_doubles ? 2 : 1;
-  if (are_doubles) {
-    table.sums.tails = table.sums.heads + 1;
-    table.products.tails = table.products.heads + 1;
-  }
-  const size_t looking = b.looks_ahead ? b.n - MIN(b.n, LOOK_AHEAD) : 0;
-  for (size_t i = 0; i < b.n; i++) {
-    const uint64_t key = integer_at(b.keys, i);
-    if (key >= b.groups)
-      return false;
-    if (i < looking) {
-      const uint64_t later = MIN(integer_at(b.keys, i + LOOK_AHEAD), b.groups - 1);
-      __builtin_prefetch(table.sums.heads + later * table.sums.step, 1);
-      if (has_sum(kind) && has_products(kind))
-        __builtin_prefetch(table.products.heads + later * table.products.step, 1);
-      if (table.counts)
-        __builtin_prefetch(table.counts + later, 1);
-    }
-    const double x = value_at(b.x, i, are_doubles);
-    add_to_table(table, key, x, has_weights(kind) ? value_at(b.factors, i, are_doubles) : x, kind,
-                 are_doubles);
-  }
-  return true;
-}
-
-INLINE bool scatter_of_kind(cell_table table, batch b, terms kind, bool are_doubles) {
-  if (b.keys.bytes == sizeof(int64_t))
-    return are_doubles ? scatter_batch(table, b, 8, kind, true) : scatter_batch(table, b, 8, kind, false);
-  return are_doubles ? scatter_batch(table, b, 4, kind, true) : scatter_batch(table, b, 4, kind, false);
-}
-
-static bool scatter_any_batch(cell_table table, batch b, terms kind, bool are_doubles) {
-  switch (kind) {
-  case VALUES: return scatter_of_kind(table, b, VALUES, are_doubles);
-  case SQUARES: return scatter_of_kind(table, b, SQUARES, are_doubles);
-  case MOMENTS: return scatter_of_kind(table, b, MOMENTS, are_doubles);
-  case PRODUCTS: return scatter_of_kind(table, b, PRODUCTS, are_doubles);
-  default: return scatter_of_kind(table, b, WEIGHTED, are_doubles);
-  }
-}
-
 typedef struct {
   uint64_t operands[2][BUFFERED];
   uint32_t keys[BUFFERED];
@@ -205,6 +148,8 @@ static void scatter_share(void *context, int part, size_t begin, size_t end) {
   for (size_t g = 0; g < r->outputs; g++)
     clear_totals_at(table, g, r->finish.needs);
   batch_buffers buffers;
+  const bool are_doubles = term_type(r) == ULPSUM_F64;
+  batch_way way = {are_doubles && r->finish.needs == VALUES && ulps_inexact_flag_works(), 0};
   for (size_t next = begin; next < end; next += BUFFERED) {
     const position at = advance(job->line, r->summed.loop, next);
     batch b = {.keys = r->grouping.keys, .n = MIN(end - next, BUFFERED), .groups = r->outputs};
@@ -214,7 +159,7 @@ static void scatter_share(void *context, int part, size_t begin, size_t end) {
     if (r->first[THE_WEIGHTS])
       b.factors = as_floats_or_doubles(r, THE_WEIGHTS, at, b.n, buffers.operands[1]);
     if ((leaves_some_out(r) && !select_terms(r, at, &b, &buffers)) ||
-        !scatter_any_batch(table, b, r->finish.needs, term_type(r) == ULPSUM_F64)) {
+        !add_batch(table, b, r->finish.needs, are_doubles, &way)) {
       job->has_bad_key = true;
       return;
     }

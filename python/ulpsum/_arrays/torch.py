@@ -18,6 +18,7 @@ from .library import (
     View,
     need_bool,
     need_integers,
+    new_details,
     new_operand,
     new_view,
 )
@@ -75,17 +76,14 @@ class Torch(Library):
         if not is_in_operator and self.forward_ad.unpack_dual(x).tangent is not None:
             raise NeedsOperatorError("this would drop the tensor's forward-mode tangent: pass x.detach()")
 
-    def _quick_address(self, x: Any) -> int | None:
-        """None unless x is an ordinary contiguous tensor."""
-        if x.requires_grad or x.is_nested or x.layout is not self.strided or x.is_neg():
-            return None
-        return x.data_ptr() if x.is_contiguous() else None
-
     def _quick_operand(self, x: Any) -> Operand | None:
+        """None unless x is an ordinary contiguous tensor."""
         code = self.codes.get(x.dtype)
-        address = self._quick_address(x) if code and not self._may_be_watched() else None
-        if address is None:
+        if not code or x.requires_grad or x.is_nested or x.layout is not self.strided:
             return None
+        if self._may_be_watched() or x.is_neg() or not x.is_contiguous():
+            return None
+        address = x.data_ptr()
         if x.is_cpu:
             return new_operand((address, code, (x.numel(),), None, 1, ON_CPU, 0))
         gpu = x.get_device()
@@ -110,14 +108,10 @@ class Torch(Library):
         return operand and self._quick_result(x, operand, details)
 
     def quick_dot(self, x: Any, y: Any) -> Any:
-        a = self._quick_operand(x)
-        if not (a and x.dtype is y.dtype and x.device == y.device):
-            return None
-        address = self._quick_address(y)
-        if address is None or y.shape != a.shape or x.ndim != 1:
-            return None
-        b = new_operand((address, a.code, a.shape, None, 1, a.gpu, a.stream))
-        return self._quick_result(x, a, Details(0, False, 0, b))
+        a, b = self._quick_operand(x), self._quick_operand(y)
+        if a and b and a.code == b.code and a.gpu == b.gpu and a.shape == b.shape and x.ndim == y.ndim == 1:
+            return self._quick_result(x, a, new_details((0, False, 0, b, 0, None, 0, None, None)))
+        return None
 
     def view(self, x: Any) -> View:
         return self._view_as(x, CODES[x.dtype])
