@@ -76,6 +76,14 @@ def test_any_chunks_give_the_bits_of_the_whole(name):
         assert_same_bits(f(chunked(rng, x), **(lazy if rng.random() < 0.5 else options)), f(x, **options))
 
 
+def test_chunks_of_one_step():
+    rng = np.random.default_rng(2)
+    for dtype in ["f4", "f8"] * 10:
+        x = np.asfortranarray(hostile(rng, (9, 5, 7), dtype))
+        for f in (ulpsum.sum, ulpsum.mean, ulpsum.nanmean):
+            assert_same_bits(f(da.from_array(x, (1, 3, 7)), 0), f(x, 0))
+
+
 def test_running_sums_products_and_complex_values():
     rng = np.random.default_rng(1)
     for _ in range(20):

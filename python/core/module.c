@@ -67,7 +67,8 @@ PyMODINIT_FUNC PyInit__core(void) { // NOLINT(bugprone-reserved-identifier)
                    CONSTANT(HAS_CUDA),      CONSTANT(ACCUMULATOR_BYTES),
                    CONSTANT(MOMENTS_BYTES), CONSTANT(KEYS),
                    CONSTANT(PREFIXES),      CONSTANT(WINDOWS),
-                   CONSTANT(SEGMENTS),      CONSTANT(COUNT_TOTAL)};
+                   CONSTANT(SEGMENTS),      CONSTANT(SUM_TOTAL),
+                   CONSTANT(COUNT_TOTAL)};
   PyObject *module = PyModule_Create(&definition);
   bool failed = !module || PyModule_AddStringConstant(module, "VERSION", ULPSUM_VERSION) ||
                 PyModule_AddStringConstant(module, "METHODS", method_names());

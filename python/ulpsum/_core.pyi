@@ -17,6 +17,7 @@ KEYS: int
 SEGMENTS: int
 PREFIXES: int
 WINDOWS: int
+SUM_TOTAL: int
 COUNT_TOTAL: int
 PAIRED: int
 ONLY_IN_A: int
@@ -42,14 +43,14 @@ def read_dlpack(capsule: Any, /) -> tuple[int, str, int, tuple[int, ...], tuple[
 # The GPU that has this address. It waits for the stream, unless that is 0.
 def locate(address: int, stream: int, /) -> int: ...
 
-# A level is (total, scale, address), as core/stacks/stacks.h defines them. `make` takes the first two, and
-# returns the address of a new level. `wanted` is (statistic, whether weighted, ddof, type, number of terms).
+# A level is (total, scale, address, type), as core/stacks/stacks.h defines them. `make` takes the first two,
+# and returns the address of a new level. `wanted` is (statistic, whether weighted, ddof, type, count).
 def stack(x: Any, details: Any, axes: int, make: Callable[[int, int], int], /) -> None: ...
 def merge_stacks(
-    levels: list[tuple[int, int, int]], size: int, make: Callable[[int, int], int], /
+    levels: list[tuple[int, int, int, int]], size: int, make: Callable[[int, int], int], /
 ) -> None: ...
 def round_stacks(
-    levels: list[tuple[int, int, int]], size: int, wanted: tuple[int, bool, int, int, int], out: int, /
+    levels: list[tuple[int, int, int, int]], size: int, wanted: tuple[int, bool, int, int, int], out: int, /
 ) -> None: ...
 
 # `check` is called on each item that is neither a float nor an int, and may raise.

@@ -17,6 +17,7 @@ from ._groups import first_bad_key
 from ._reduce import reduced
 from ._request import Request, details_of
 from ._terms import gather
+from ._types import CODES
 
 
 class Level(NamedTuple):
@@ -39,6 +40,16 @@ class Partial(NamedTuple):
         return sum(level.values.nbytes for level in self.levels)
 
 
+def _is_own_level(x: Any, request: Request) -> bool:
+    """For a chunk with one value for each result, as a single time step has. Doubles might overflow."""
+    has_more = request.skipna or any(
+        array is not None for array in (request.where, request.weights, request.by)
+    )
+    return (
+        request.name in ("sum", "mean") and type(x) is np.ndarray and x.dtype == np.float32 and not has_more
+    )
+
+
 def _stack(x: Any, request: Request, grouping: Grouping | None = None) -> Partial:
     details = details_of(request.name, request.skipna)._replace(grouping=grouping)
     terms = gather(x, details, request.where, request.weights)
@@ -46,7 +57,9 @@ def _stack(x: Any, request: Request, grouping: Grouping | None = None) -> Partia
     if grouping:
         shape = tuple(grouping.groups if d in request.axis else n for d, n in enumerate(shape))
     partial = Partial(shape, 0 if grouping else math.prod(x.shape[d] for d in request.axis), [])
-    if x.size:
+    if shape == x.shape and _is_own_level(x, request):
+        partial.levels.append(Level(_core.SUM_TOTAL, 0, x))
+    elif x.size:
         _core.stack(terms.values.operand, terms.details, axes, partial.add_level)
     return partial
 
@@ -79,11 +92,13 @@ def partial_of(x: Any, request: Request) -> Partial:
 def _levels_of(partials: Sequence[Partial]) -> list[Level]:
     """Those that have come from another process may be out of line."""
     levels = (level for partial in partials for level in partial.levels)
-    return [level._replace(values=np.require(level.values, "f8", ["C", "A"])) for level in levels]
+    return [level._replace(values=np.require(level.values, None, ["C", "A"])) for level in levels]
 
 
-def _addresses(levels: list[Level]) -> list[tuple[int, int, int]]:
-    return [(level.total, level.scale, level.values.ctypes.data) for level in levels]
+def _addresses(levels: list[Level]) -> list[tuple[int, int, int, int]]:
+    return [
+        (level.total, level.scale, level.values.ctypes.data, CODES[level.values.dtype]) for level in levels
+    ]
 
 
 def merge(partials: Sequence[Partial]) -> Partial:

@@ -33,8 +33,10 @@ static PyObject *stack_job(const job *j, PyObject *make) {
   const task work = task_of(j, NULL);
   const ulpsum_reduction given = describe_task(&work);
   reduction r;
-  if (!succeeded(make_reduction(&given, &(ulpsum_options){.threads = 1}, &r)) ||
-      !succeeded(r.summed.count >> MAX_TERM_BITS ? ULPSUM_TOO_LONG : ULPSUM_OK))
+  ulpsum_status status = make_reduction(&given, &(ulpsum_options){.threads = 1}, &r);
+  if (!status && r.summed.count >> MAX_TERM_BITS)
+    status = ULPSUM_TOO_LONG;
+  if (!succeeded(status))
     return NULL;
   away a = go_away(make);
   const bool is_done = stackers_here()->stack(&r, (level_source){make_level, &a});
@@ -55,9 +57,9 @@ PyObject *core_stack(PyObject *module, PyObject *const *arguments, Py_ssize_t co
   return result;
 }
 
-static bool read_level(PyObject *fields, level *to) {
+static bool read_level(PyObject *fields, stack_level *to) {
   PyObject *address;
-  if (!PyArg_ParseTuple(fields, "iiO", &to->total, &to->scale, &address))
+  if (!PyArg_ParseTuple(fields, "iiOi", &to->total, &to->scale, &address, &to->type))
     return false;
   to->values = PyLong_AsVoidPtr(address);
   return !PyErr_Occurred();
@@ -66,7 +68,7 @@ static bool read_level(PyObject *fields, level *to) {
 // Free the levels afterwards, even on a failure.
 static bool read_levels(PyObject *list, PyObject *results, level_list *to) {
   const Py_ssize_t count = PyList_Size(list);
-  level *levels = count < 0 ? NULL : calloc((size_t)count + 1, sizeof *levels);
+  stack_level *levels = count < 0 ? NULL : calloc((size_t)count + 1, sizeof *levels);
   *to = (level_list){levels, (size_t)count, PyLong_AsSize_t(results)};
   bool is_read = !PyErr_Occurred() && succeeded(levels ? ULPSUM_OK : ULPSUM_NO_MEMORY);
   for (Py_ssize_t k = 0; levels && is_read && k < count; k++)

@@ -1,7 +1,7 @@
 // A statistic from stacks: certified from their enclosures, or else found in digits.
 #include "algorithms/exact/from_digits.h"
 #include "algorithms/exact/from_enclosures.h"
-#include "python/core/stacks/stacks.h"
+#include "python/core/stacks/levels.h"
 
 // Returns the value's SEEN_ flags. A scaled value may have zeros below the least digit, but nothing else.
 static unsigned deposit_scaled(digits d, double value, int scale) {
@@ -18,11 +18,11 @@ static __attribute__((noinline)) uint64_t round_in_digits(level_list given, size
                                                           formula f) {
   int64_t sum[ULPSUM_DIGITS] = {0}, products[PRODUCT_DIGITS] = {0};
   exact_totals t = {sum_digits(sum), product_digits(products), 0, 0, count};
-  for (const level *l = given.levels; l < given.levels + given.count; l++)
+  for (const stack_level *l = given.levels; l < given.levels + given.count; l++)
     if (l->total == SUM_TOTAL)
-      t.sum_seen |= deposit_scaled(t.sum, l->values[i], l->scale);
+      t.sum_seen |= deposit_scaled(t.sum, load_value(l->values, i, l->type), l->scale);
     else if (l->total == PRODUCT_TOTAL)
-      t.products_seen |= deposit_scaled(t.products, l->values[i], l->scale);
+      t.products_seen |= deposit_scaled(t.products, load_value(l->values, i, l->type), l->scale);
   return round_statistic(t, f, (int64_t[SPARE_DIGITS]){0});
 }
 
@@ -33,9 +33,8 @@ INLINE enclosure with_level(enclosure e, real x, int scale) {
 
 INLINE enclosed_totals enclose_levels(level_list given, size_t first, size_t lanes) {
   enclosed_totals t = no_totals();
-  for (const level *l = given.levels; l < given.levels + given.count; l++) {
-    const real x = lanes == WIDTH ? load(l->values, first, ULPSUM_F64)
-                                  : load_partly(l->values + first, lanes, ULPSUM_F64);
+  for (const stack_level *l = given.levels; l < given.levels + given.count; l++) {
+    const real x = load_level(l, first, lanes);
     if (l->total == SUM_TOTAL)
       t.sum = with_level(t.sum, x, l->scale);
     else if (l->total == PRODUCT_TOTAL)

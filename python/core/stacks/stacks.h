@@ -18,11 +18,12 @@ enum { MAX_TERM_BITS = 36, MAX_DEPTH = 2098 / (53 - MAX_TERM_BITS) + 2 };
 // It stands for values[i] 2^(scale SCALE_BITS).
 typedef struct {
   int total, scale;
-  const double *values;
-} level;
+  const void *values;
+  ulpsum_type type; // f64, or f32 for a chunk that serves as it is
+} stack_level;
 
 typedef struct {
-  const level *levels;
+  const stack_level *levels;
   size_t count, results;
 } level_list;
 

@@ -76,10 +76,22 @@ static __attribute__((noinline)) void add_scaled(strip *s, int total, size_t i, 
   add_to_stack(s, total, scale, i / WIDTH, alone);
 }
 
+// Below the first level, the sign of a zero says nothing.
+static bool is_needless(const stack *from, int d, size_t count) {
+  for (size_t v = 0; v < ceil_div(count, WIDTH); v++)
+    if (any_of(from->level[d][v] != 0))
+      return false;
+  return d > 0;
+}
+
 static bool empty_stack(strip *s, int total, int scale, size_t first, size_t step) {
   stack *from = &s->stacks[total][scale + MAX_SCALE];
+  while (is_needless(from, from->depth - 1, s->count))
+    from->depth--;
   for (int d = 0; d < from->depth; d++) {
-    if (d == from->made && !(from->out[from->made++] = s->source.make(s->source.context, total, scale)))
+    if (d == from->made)
+      from->out[from->made++] = s->source.make(s->source.context, total, scale);
+    if (!from->out[d])
       return false;
     const element64 *values = (const element64 *)from->level[d];
     if (step == 1)
