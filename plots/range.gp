@@ -14,8 +14,10 @@ set xlabel "Range of binary exponents"
 set ylabel "Throughput (GB/s)"
 set yrange [0:*]
 set offsets 0, 0, graph 0.05, 0
+LABEL_HEIGHT = 0.15
 do for [panel=1:words(PANELS)] {
     set title panel_name(word(PANELS, panel))
+    load "serial.gp"
     plot for [m in METHODS_OF[panel]] rows_of(panel) using 4:(only(m, $5)) with linespoints ls style(m), @LEGEND_ENTRIES
 }
 unset multiplot

@@ -12,14 +12,10 @@ eval SIZE_AXIS
 set logscale y
 set ylabel "Throughput (GB/s)"
 set errorbars 0
+LABEL_HEIGHT = 0.04
 do for [panel=1:words(PANELS)] {
     set title panel_name(word(PANELS, panel))
-    unset label
-    serial = ""
-    do for [m in METHODS_OF[panel]] { serial = is_serial(m) ? (serial eq "" ? m : serial." and ".m) : serial }
-    if (serial ne "" && word(PANELS, panel)[1:3] eq "cpu" && word(PANELS, panel) ne "cpu:1") {
-        set label serial.": 1 thread" at graph 0.98, graph 0.04 right textcolor rgb "#666666" font ",11"
-    }
+    load "serial.gp"
     plot for [m in METHODS_OF[panel]] rows_of(panel) using 3:(only(m, $4)):($4 / (1 + $5 / 2)):($4 * (1 + $5 / 2)) \
              with yerrorlines ls style(m), @LEGEND_ENTRIES
 }
