@@ -21,7 +21,7 @@ PROBE_cmake = command -v cmake >/dev/null
 PROBE_pkg-config = command -v pkg-config >/dev/null
 
 # An MPI that is already there, Open MPI or MPICH, is left alone.
-PACKAGES = $(sort $(patsubst PROBE_%,%,$(filter PROBE_%,$(.VARIABLES)))) libc6-dev \
+PACKAGES = $(sort $(patsubst PROBE_%,%,$(filter PROBE_%,$(.VARIABLES)))) libc6-dev gfortran \
   $(if $(MPICC),,libopenmpi-dev openmpi-bin)
 
 need = $(addprefix $(BUILD)/have/,$(1))
@@ -43,6 +43,6 @@ CLANG_TIDY = clang-tidy-22
 
 .PHONY: deps lint-deps
 lint-deps:
-	$(call install_packages,$(CLANG_FORMAT) $(CLANG_TIDY) gfortran)
+	$(call install_packages,$(CLANG_FORMAT) $(CLANG_TIDY))
 deps:
 	$(call install_packages,$(PACKAGES))
