@@ -186,6 +186,19 @@ def test_other_tracers_see_the_call():
     assert ulpsum.var(torch.ones(2, 3, device="meta"), 1).shape == (2,)
 
 
+def test_a_first_call_among_fake_tensors_leaves_no_trace():
+    script = """
+import torch, ulpsum
+from torch._subclasses import FakeTensorMode
+x = torch.ones(3)
+with FakeTensorMode(allow_non_fake_inputs=True):
+    print(type(ulpsum.sum(x)).__name__)
+print(ulpsum.sum(x))
+"""
+    printed = run(sys.executable, "-c", script, env={"PYTHONPATH": ":".join(sys.path)}).stdout
+    assert printed == "FakeTensor\ntensor(3.)\n"
+
+
 def test_what_is_no_operator_says_so():
     x = torch.ones(3, requires_grad=True)
     for take in (ulpsum.Accumulator, lambda x: ulpsum.sum(x, method="kahan"), ulpsum.explain):
