@@ -7,5 +7,5 @@ plot MEDIANS using (strcol(1)):(strcol(2)):(strcol(3)):(strcol(4)):(0) \
 unset table
 if (!has_peers) { exit }
 
-TITLE = "The peers' error against size, ".SERIES." (median over seeds; a peer dropped for a wrong sum has fewer)"
+TITLE = "The peers' error against size, ".SERIES." (median over seeds; some peers have fewer seeds, and so can dip under exact)"
 load "sizes.gp"
